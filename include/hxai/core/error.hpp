@@ -1,0 +1,30 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace hxai {
+
+/// The caller's input is wrong. The message names the cause and the place; nothing was charged.
+class InputError : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+/// A ledger or key store is missing, damaged or cannot be written. Nothing was released.
+class StorageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Runs `read`, and puts `place` in front of the message of an InputError that it throws.
+template <class Read>
+decltype(auto) at_place(const std::string& place, const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError{place + ": " + error.what()};
+  }
+}
+
+}  // namespace hxai

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstddef>
+#include <iomanip>
+#include <locale>
+#include <memory>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include <hxai/core/error.hpp>
+
+namespace hxai {
+
+namespace detail {
+
+/// Out of line, since a stream's set-up inlined into every message adds seconds to a build.
+class TextStream : public std::ostringstream {
+ public:
+  [[gnu::noinline]] TextStream() { imbue(std::locale::classic()); }
+  [[gnu::noinline]] ~TextStream() override = default;
+  [[gnu::noinline]] std::string text() const { return str(); }
+};
+
+}  // namespace detail
+
+/// Streams the parts into one string, whatever the program's locale.
+template <class... Parts>
+[[gnu::cold]] std::string concat(const Parts&... parts) {
+  detail::TextStream out;
+  (static_cast<std::ostream&>(out) << ... << parts);
+  return out.text();
+}
+
+inline std::string fixed(double value, int decimals) {
+  return concat(std::fixed, std::setprecision(decimals), value);
+}
+
+/// The shortest decimal that reads back as the same double.
+inline std::string shortest(double value) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
+}
+
+/// "1 household", "18 households".
+inline std::string counted(std::size_t count, std::string_view noun) {
+  return concat(count, ' ', noun, count == 1 ? "" : "s");
+}
+
+template <class Range>
+std::string join(const Range& items, std::string_view separator = ", ") {
+  std::string joined;
+  bool first = true;
+  for (const auto& item : items) {
+    joined += concat(first ? "" : separator, item);
+    first = false;
+  }
+  return joined;
+}
+
+template <class Range, class Value>
+bool contains(const Range& items, const Value& value) {
+  return std::ranges::find(items, value) != std::ranges::end(items);
+}
+
+/// Nothing unless all of `text` is one number.
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number value{};
+  const char* const last = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), last, value);
+  return error == std::errc{} && stop == last ? std::optional{value} : std::nullopt;
+}
+
+/// The text with "?" for each control character, which a terminal would obey rather than show.
+inline std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    if (byte >= 0x80 && byte < 0xA0 && shown.ends_with('\xC2')) {  // U+0080 to U+009F
+      shown.back() = '?';
+    } else {
+      shown += byte < 0x20 || byte == 0x7F ? '?' : character;
+    }
+  }
+  return shown;
+}
+
+/// A user's text as it appears in a message: quoted, printable and of bounded length.
+[[gnu::noinline]] inline std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 300;
+  return '"' + printable(text.substr(0, longest)) + (text.size() > longest ? "...\"" : "\"");
+}
+
+inline constexpr std::size_t max_name_bytes = 200;
+
+/// Names are shown in tables and stored in signed documents, so they are short and printable.
+inline void check_name(std::string_view what, std::string_view name) {
+  if (name.empty() || name.size() > max_name_bytes || printable(name) != name) {
+    throw InputError{concat(what, ' ', quote(name), " must be 1 to ", max_name_bytes,
+                            " bytes with no control characters")};
+  }
+}
+
+/// An enum whose `names_of(E)` lists its enumerators' names in order.
+template <class E>
+concept NamedEnum = std::is_enum_v<E> && requires(E value) { names_of(value); };
+
+template <NamedEnum E>
+std::string to_string(E value) {
+  return std::string{names_of(value).at(static_cast<std::size_t>(value))};
+}
+
+template <NamedEnum E>
+E parse_enum(std::string_view what, std::string_view text) {
+  const auto names = names_of(E{});
+  const auto found = std::ranges::find(names, text);
+  if (found == names.end()) {
+    throw InputError{concat("unknown ", what, ' ', quote(text), "; choose from ", join(names))};
+  }
+  return static_cast<E>(found - names.begin());
+}
+
+}  // namespace hxai

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
+
+/// For tests tagged [.data], which run only when asked for.
+inline std::filesystem::path data_folder() {
+  const char* folder = std::getenv("HXAI_DATA_DIR");  // NOLINT(concurrency-mt-unsafe)
+  if (!folder) throw std::runtime_error{"HXAI_DATA_DIR is not set"};
+  return std::filesystem::absolute(folder);
+}
