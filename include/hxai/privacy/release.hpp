@@ -1,0 +1,93 @@
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <stdexcept>
+#include <utility>
+
+#include <hxai/core/bytes.hpp>
+#include <hxai/core/crypto.hpp>
+#include <hxai/core/error.hpp>
+#include <hxai/core/text.hpp>
+#include <hxai/privacy/summarizer.hpp>
+
+namespace hxai {
+
+/// A household's answer to one query: a noised payload, and public facts about it.
+template <Payload P>
+class Release {
+ public:
+  static constexpr std::int64_t format = 1;
+
+  /// The only way from a household's vector to a release. `labels` is the hash of what its values
+  /// stand for.
+  template <Summarizer S>
+    requires std::same_as<typename S::Payload, P>
+  static Release draw(const S& summarizer, const BoundedVector& vector, const Digest& labels,
+                      Receipt receipt, Randomness& random) {
+    const Charge charge = receipt.charge();
+    // Redeemed here too, so that one receipt buys one release whatever the summarizer does.
+    static_cast<void>(receipt.redeem());
+    auto sealing = receipt.sealing();
+    if (sealing) sealing->labels = labels;
+    return {charge, labels,
+            summarizer.summarize(vector, Receipt::issue(charge, std::move(sealing)), random),
+            random.seeded()};
+  }
+
+  static Release decode(ByteView bytes) {
+    ByteReader reader{bytes};
+    if (reader.integer() != format) throw InputError{"the release is in an unknown format"};
+    if (reader.raw<32>() != law_digest().bytes) {
+      throw InputError{concat("the release does not hold ", P::law, " noise")};
+    }
+    const Charge charge{.query = {reader.raw<32>()},
+                        .household = {reader.raw<32>()},
+                        .epsilon = Epsilon::from_millionths(reader.integer()),
+                        .date = Date{std::chrono::days{reader.integer()}}};
+    Release release{charge, {reader.raw<32>()}, P::decode(reader), false};
+    if (!reader.done()) throw InputError{"the release has bytes past its end"};
+    return release;
+  }
+
+  Bytes encode() const {
+    if (seeded_)
+      throw std::logic_error{"a release with seeded noise is not private, and stays here"};
+    ByteWriter writer;
+    writer.integer(format);
+    writer.raw(law_digest().bytes);
+    writer.raw(charge_.query.bytes);
+    writer.raw(charge_.household.bytes);
+    writer.integer(charge_.epsilon.millionths());
+    writer.integer(charge_.date.time_since_epoch().count());
+    writer.raw(labels_.bytes);
+    payload_.encode(writer);
+    return std::move(writer).take();
+  }
+
+  /// Its date is when the noise was drawn, so a stored answer shows its age.
+  const Charge& charge() const { return charge_; }
+  const Digest& labels() const { return labels_; }
+  const P& payload() const { return payload_; }
+  bool seeded() const { return seeded_; }
+
+ private:
+  Release(const Charge& charge, const Digest& labels, P payload, bool seeded)
+      : charge_{charge}, labels_{labels}, payload_{std::move(payload)}, seeded_{seeded} {}
+
+  static const Digest& law_digest() {
+    static const Digest digest = digest_of("hxai.law.1", P::law);
+    return digest;
+  }
+
+  Charge charge_;
+  Digest labels_;
+  P payload_;
+  bool seeded_;
+};
+
+template <Summarizer S>
+using ReleaseOf = Release<typename S::Payload>;
+
+}  // namespace hxai
