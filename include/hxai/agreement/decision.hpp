@@ -1,0 +1,155 @@
+#pragma once
+// Whether a household answers a query, and at what cost. Readings are not among the inputs.
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <hxai/agreement/accounts.hpp>
+#include <hxai/agreement/alternatives.hpp>
+#include <hxai/agreement/authority.hpp>
+#include <hxai/agreement/denial.hpp>
+#include <hxai/agreement/household_policy.hpp>
+#include <hxai/agreement/negotiation.hpp>
+
+namespace hxai {
+
+/// What answering would do.
+struct Quote {
+  Epsilon epsilon;                         ///< Of the release.
+  bool stored;                             ///< If so, it costs nothing.
+  Epsilon left;                            ///< Of the household's budget, afterwards.
+  std::optional<Settlement> settlement{};  ///< If the query has a bid.
+
+  Epsilon cost() const { return stored ? Epsilon{} : epsilon; }
+};
+
+namespace detail {
+
+inline std::optional<Denial> check_period(const HouseholdPolicy& policy, const Scope& scope,
+                                          Instant now) {
+  if (!scope.period && !policy.service) return std::nullopt;
+  if (!policy.service) {
+    return Denial{Reason::outside_service_period, "the household has declared no service period"};
+  }
+  if (!scope.period || !policy.service->contains(*scope.period) ||
+      scope.time_zone != policy.time_zone.name()) {
+    return Denial{Reason::outside_service_period,
+                  concat("the query must name a period within the service period, ",
+                         to_string(*policy.service), " in ", policy.time_zone.name())};
+  }
+  if (policy.time_zone.day(now) <= scope.period->to()) {
+    return Denial{
+        Reason::period_not_ended,
+        "the period lasts through " + format_day(scope.period->to()) + ", and has not ended"};
+  }
+  return std::nullopt;
+}
+
+inline std::optional<Denial> check_policy(const HouseholdPolicy& policy, const Request& request,
+                                          Instant now) {
+  if (policy.opted_out) return Denial{Reason::opted_out, "the household has opted out"};
+  if (policy.zone && policy.zone != request.scope.zone) {
+    return Denial{Reason::out_of_scope,
+                  "the household is not in zone " + quote(request.scope.zone)};
+  }
+  if (!contains(policy.trusts, request.trust())) {
+    return Denial{Reason::untrusted,
+                  "the household does not accept " + to_string(request.trust()) + " trust"};
+  }
+  const auto trusted = [&](const PublicKey& key) { return contains(policy.aggregators, key); };
+  if (request.trust() == Trust::split && std::ranges::none_of(request.aggregators, trusted)) {
+    return Denial{Reason::untrusted, "the household trusts neither aggregator"};
+  }
+  if (auto denial = check_granularity(policy.finest, request, "the household")) return denial;
+  return check_period(policy, request.scope, now);
+}
+
+/// One household's view of an agreement that is in force.
+struct Standing {
+  const Accounts* accounts;
+  const HouseholdPolicy* policy;
+  const Agreement* agreement;
+  Instant now;
+
+  Epsilon agreement_left() const {
+    return agreement->terms().budget - accounts->spent_under(agreement->id());
+  }
+
+  Stance stance() const {
+    Stance declared = policy->stance();
+    declared.limit = std::min({declared.limit, accounts->left(), agreement_left()});
+    return declared;
+  }
+
+  std::optional<Denial> check(const Request& request) const {
+    auto denial = check_terms(agreement->terms(), request);
+    return denial ? denial : check_policy(*policy, request, now);
+  }
+
+  Outcome<Quote> price(const Request& request) const {
+    const Epsilon floor = request.floor();
+    const auto short_of = [&](Reason reason, Epsilon left, const char* whose, Epsilon budget) {
+      return Denial{reason, concat("the query costs ", floor, ", and ", left, " is left of the ",
+                                   whose, " budget of ", budget)};
+    };
+    if (floor > accounts->left()) {
+      return short_of(Reason::household_budget, accounts->left(), "household's",
+                      accounts->budget());
+    }
+    if (floor > agreement_left()) {
+      return short_of(Reason::agreement_budget, agreement_left(), "agreement's",
+                      agreement->terms().budget);
+    }
+
+    std::optional<Settlement> settlement;
+    if (request.scope.bid) {
+      settlement =
+          negotiate(*request.scope.bid, stance(), request.radius(), floor, request.ceiling());
+    }
+    const Epsilon epsilon =
+        settlement ? settlement->epsilon : std::min(stance().sells(0), request.ceiling());
+    if (epsilon < floor) {
+      return Denial{Reason::epsilon_too_high, concat("the query needs epsilon ", floor,
+                                                     ", and the household gives ", epsilon)};
+    }
+    return Quote{epsilon, false, accounts->left() - epsilon, std::move(settlement)};
+  }
+
+  /// Adds the nearest coarser or cheaper query that would be answered.
+  Denial with_alternative(Denial denial, const Request& request) const {
+    const Terms& terms = agreement->terms();
+    for (Request other : alternatives_to(request, terms, *policy, now)) {
+      const Epsilon epsilon =
+          std::min({other.ceiling(), terms.most_epsilon(other), stance().sells(0)});
+      other.question = with_epsilon(other.question, epsilon);
+      if (epsilon < min_query_epsilon || check(other)) continue;
+      denial.alternative = std::move(other);
+      break;
+    }
+    return denial;
+  }
+};
+
+}  // namespace detail
+
+/// Authority first, then a stored answer, then the two budgets.
+inline Outcome<Quote> decide(const Accounts& accounts, const HouseholdPolicy& policy,
+                             const Query& query, Instant now) {
+  if (auto denial = check_authority(accounts, policy.dealers, query, now)) return *denial;
+  const Request& request = query.request();
+  const detail::Standing standing{&accounts, &policy, accounts.agreement(request.agreement), now};
+  if (auto denial = standing.check(request)) return standing.with_alternative(*denial, request);
+
+  if (const auto* charged = accounts.charged(query.id())) {
+    if (charged->epsilon >= request.floor()) return Quote{charged->epsilon, true, accounts.left()};
+    return Denial{Reason::epsilon_too_high, concat("the household's stored answer has epsilon ",
+                                                   charged->epsilon, "; more takes a new round")};
+  }
+  auto quote = standing.price(request);
+  if (!quote) return standing.with_alternative(quote.denial(), request);
+  return quote;
+}
+
+}  // namespace hxai

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include <hxai/agreement/agreement.hpp>
+#include <hxai/agreement/denial.hpp>
+#include <hxai/core/bytes.hpp>
+#include <hxai/core/calendar.hpp>
+#include <hxai/core/crypto.hpp>
+#include <hxai/core/epsilon.hpp>
+
+namespace hxai {
+namespace event {
+
+struct BudgetSet {
+  Epsilon budget;
+};
+
+struct Accepted {
+  Agreement agreement;
+};
+
+struct Revoked {
+  Digest agreement;
+  PublicKey dealer;
+};
+
+struct Charged {
+  Digest query;
+  Digest agreement;
+  std::string request;  ///< In canonical JSON.
+  Epsilon epsilon;
+  double payment;  ///< That the entity promised for it.
+  Bytes release;
+};
+
+/// A query that was denied, or else given its stored answer.
+struct Unpaid {
+  Digest query;
+  Digest agreement;
+  std::string request;  ///< Empty for a stranger's, which could be of any size.
+  std::optional<Reason> denied;
+
+  /// Whether it is known to come from the agreement's entity.
+  bool is_authentic() const {
+    return denied != Reason::unknown_agreement && denied != Reason::forged &&
+           denied != Reason::altered;
+  }
+};
+
+/// An aggregator's one answer to a query.
+struct Published {
+  Digest query;
+  Bytes sum;
+};
+
+/// Records only its time, so that turning the clock back cannot revive an expired agreement.
+struct DayBegan {};
+
+}  // namespace event
+
+/// One line of a ledger. No entry holds a reading or a noise-free value.
+struct Entry {
+  Instant time;
+  std::variant<event::BudgetSet, event::Accepted, event::Revoked, event::Charged, event::Unpaid,
+               event::Published, event::DayBegan>
+      event;
+};
+
+}  // namespace hxai

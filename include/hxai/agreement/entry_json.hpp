@@ -1,0 +1,90 @@
+#pragma once
+// The stored form of a ledger's entries.
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <variant>
+
+#include <hxai/agreement/entry.hpp>
+#include <hxai/core/json.hpp>
+
+namespace hxai {
+namespace event {
+
+inline Json fields_of(const BudgetSet& set) {
+  return {{"event", "budget"}, {"budget", set.budget}};
+}
+
+inline Json fields_of(const Accepted& accepted) {
+  return {{"event", "accepted"}, {"agreement", accepted.agreement.to_json()}};
+}
+
+inline Json fields_of(const Revoked& revoked) {
+  return {{"event", "revoked"}, {"agreement", revoked.agreement}, {"dealer", revoked.dealer}};
+}
+
+inline Json fields_of(const Charged& charged) {
+  return {{"event", "charged"},
+          {"query", charged.query},
+          {"agreement", charged.agreement},
+          {"request", charged.request},
+          {"epsilon", charged.epsilon},
+          {"payment", shortest(charged.payment)},
+          {"release", to_hex(charged.release)}};
+}
+
+inline Json fields_of(const Unpaid& unpaid) {
+  return {{"event", "unpaid"},
+          {"query", unpaid.query},
+          {"agreement", unpaid.agreement},
+          {"request", unpaid.request},
+          {"denied", or_null(unpaid.denied)}};
+}
+
+inline Json fields_of(const Published& published) {
+  return {{"event", "published"}, {"query", published.query}, {"release", to_hex(published.sum)}};
+}
+
+inline Json fields_of(DayBegan /*tag*/) { return {{"event", "day"}}; }
+
+}  // namespace event
+
+inline void to_json(Json& json, const Entry& entry) {
+  json = std::visit([](const auto& happened) { return fields_of(happened); }, entry.event);
+  json["time"] = entry.time.time_since_epoch().count();
+}
+
+inline Entry entry_from(const Json& json) {
+  const JsonFields fields{json,
+                          {"time", "event", "budget", "agreement", "dealer", "query", "request",
+                           "epsilon", "payment", "release", "denied"}};
+  const Instant time{std::chrono::seconds{fields.get<std::int64_t>("time")}};
+  const auto name = fields.get<std::string>("event");
+  if (name == "budget") return {time, event::BudgetSet{fields.get<Epsilon>("budget")}};
+  if (name == "accepted") {
+    return {time, event::Accepted{fields.read("agreement", Agreement::from_json)}};
+  }
+  if (name == "revoked") {
+    return {time, event::Revoked{fields.get<Digest>("agreement"), fields.get<PublicKey>("dealer")}};
+  }
+  if (name == "charged") {
+    return {time,
+            event::Charged{fields.get<Digest>("query"), fields.get<Digest>("agreement"),
+                           fields.get<std::string>("request"), fields.get<Epsilon>("epsilon"),
+                           parse_number<double>(fields.get<std::string>("payment")).value_or(0),
+                           from_hex(fields.get<std::string>("release"))}};
+  }
+  if (name == "unpaid") {
+    return {time, event::Unpaid{fields.get<Digest>("query"), fields.get<Digest>("agreement"),
+                                fields.get<std::string>("request"), fields.find<Reason>("denied")}};
+  }
+  if (name == "published") {
+    return {time, event::Published{fields.get<Digest>("query"),
+                                   from_hex(fields.get<std::string>("release"))}};
+  }
+  if (name == "day") return {time, event::DayBegan{}};
+  throw InputError{"unknown event " + quote(name)};
+}
+
+}  // namespace hxai

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <hxai/agreement/accountant.hpp>
+#include <hxai/agreement/decision.hpp>
+#include <hxai/agreement/household_policy.hpp>
+#include <hxai/agreement/record.hpp>
+
+namespace hxai {
+
+/// The household's own act of changing its lifetime budget. The ledger records it, and what was
+/// spent stays spent.
+template <Ledger L>
+void set_budget(L& ledger, Epsilon budget, Instant now = system_now()) {
+  HouseholdPolicy{budget}.check();
+  ledger.transact(0, [&](std::span<const Entry> /*unseen*/) {
+    return std::vector<Entry>{{now, event::BudgetSet{budget}}};
+  });
+}
+
+/// Answers signed queries under accepted agreements, within each agreement's budget and the
+/// household's. Threads may share one, and accountants may share a ledger.
+template <Ledger L>
+class IcaAccountant {
+ public:
+  /// Records the policy's budget if the ledger has none or a higher one. Throws if it has a lower
+  /// one: a restart must not raise a budget, which takes `set_budget`.
+  IcaAccountant(HouseholdPolicy policy, L ledger, Clock clock = system_now)
+      : policy_{std::move(policy)}, record_{std::move(ledger), policy_.dealers, std::move(clock)} {
+    policy_.check();
+    const Epsilon recorded = record_.transact([&](Transaction& transaction) {
+      const Epsilon budget = transaction.accounts->budget();
+      if (budget == Epsilon{} || budget > policy_.budget)
+        transaction.add(event::BudgetSet{policy_.budget});
+      return budget;
+    });
+    if (recorded != Epsilon{} && recorded < policy_.budget) {
+      throw InputError{concat("the ledger records a budget of ", recorded, ", not ", policy_.budget,
+                              "; only set_budget raises it")};
+    }
+  }
+
+  IcaAccountant(Epsilon budget, L ledger)
+      : IcaAccountant(HouseholdPolicy{.budget = budget}, std::move(ledger)) {}
+
+  /// The household's consent. Throws InputError for an agreement that is forged, revoked,
+  /// superseded, or not from the household's dealer.
+  void accept(const Agreement& agreement) { record_.accept(agreement); }
+
+  /// Throws InputError unless the agreement's dealer signed the revocation.
+  void revoke(const Revocation& revocation) { record_.revoke(revocation); }
+
+  /// What `spend` would decide now. It writes nothing.
+  Outcome<Quote> quote(const Query& query) {
+    return record_.transact([&](const Transaction& transaction) {
+      return decide(*transaction.accounts, policy_, query, transaction.now);
+    });
+  }
+
+  /// The same, but a denial goes on the record.
+  Outcome<Quote> consider(const Query& query) {
+    return record_.transact([&](Transaction& transaction) { return judge(transaction, query); });
+  }
+
+  /// Records the denial of a query that the box itself cannot answer, and returns it. A query
+  /// without
+  /// authority is denied for that instead.
+  Denial refuse(const Query& query, const Denial& misfit) {
+    return record_.transact([&](Transaction& transaction) {
+      Denial denial =
+          check_authority(*transaction.accounts, policy_.dealers, query, transaction.now)
+              .value_or(misfit);
+      note(transaction, query, denial.reason);
+      return denial;
+    });
+  }
+
+  Outcome<Bytes> spend(const Query& query, const Draw& draw) {
+    return record_.transact([&](Transaction& transaction) -> Outcome<Bytes> {
+      const auto decision = judge(transaction, query);
+      if (!decision) return decision.denial();
+      if (decision->stored) {
+        note(transaction, query, std::nullopt);
+        return transaction.accounts->charged(query.id())->release;
+      }
+      std::optional<Sealing> sealing;
+      if (const auto& keys = query.request().aggregators; !keys.empty())
+        sealing = {{keys[0], keys[1]}, record_.key()};
+      Bytes release = draw(
+          Receipt::issue({query.id(), household(), decision->epsilon, date_of(transaction.now)},
+                         std::move(sealing)));
+      transaction.add(event::Charged{
+          query.id(), query.request().agreement, canonical(query.request()), decision->epsilon,
+          decision->settlement ? decision->settlement->payment : 0, release});
+      return release;
+    });
+  }
+
+  const PublicKey& household() const { return record_.key().public_key(); }
+
+  /// What is left of the household's own budget.
+  Epsilon left() {
+    return record_.transact(
+        [](const Transaction& transaction) { return transaction.accounts->left(); });
+  }
+
+ private:
+  using Transaction = typename Record<L>::Transaction;
+
+  Outcome<Quote> judge(Transaction& transaction, const Query& query) const {
+    auto decision = decide(*transaction.accounts, policy_, query, transaction.now);
+    if (!decision) note(transaction, query, decision.denial().reason);
+    return decision;
+  }
+
+  static void note(Transaction& transaction, const Query& query, std::optional<Reason> denied) {
+    event::Unpaid unpaid{query.id(), query.request().agreement, canonical(query.request()), denied};
+    if (!unpaid.is_authentic()) unpaid.request.clear();
+    if (transaction.accounts->has_room_for(unpaid, transaction.now))
+      transaction.add(std::move(unpaid));
+    transaction.mark_day();
+  }
+
+  HouseholdPolicy policy_;
+  Record<L> record_;
+};
+
+static_assert(Accountant<IcaAccountant<MemoryLedger>>);
+
+}  // namespace hxai

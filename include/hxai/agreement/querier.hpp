@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include <hxai/agreement/agreement.hpp>
+#include <hxai/agreement/query.hpp>
+#include <hxai/core/crypto.hpp>
+#include <hxai/core/text.hpp>
+
+namespace hxai {
+
+/// A querying entity that holds its secret key.
+class Querier {
+ public:
+  explicit Querier(std::string name, SigningKey key = {})
+      : entity_{std::move(name), key.public_key()}, key_{std::move(key)} {
+    check_name("entity", entity_.name);
+  }
+
+  /// Its public side, which is all that a dealer needs.
+  operator const Entity&() const { return entity_; }
+
+  /// Throws InputError for a malformed question. Whether it is allowed is for each box to say.
+  Query ask(const Agreement& agreement, const Question& question, Scope scope = {}) const {
+    const Terms& terms = agreement.terms();
+    if (scope.zone.empty()) scope.zone = terms.zones.front();
+    scope.trust = scope.trust.value_or(terms.trusts.front());
+    scope.min_cohort = std::max(scope.min_cohort, terms.min_cohort);
+    Request request{entity_.key, agreement.id(), question, std::move(scope)};
+    if (request.trust() == Trust::split) request.aggregators = terms.aggregators;
+    return sign(std::move(request));
+  }
+
+  /// Asks a request as it stands, such as the alternative in a denial.
+  Query sign(Request request) const {
+    const Query draft{std::move(request), {}};
+    return {draft.request(), key_.sign(draft.digest())};
+  }
+
+ private:
+  Entity entity_;
+  SigningKey key_;
+};
+
+}  // namespace hxai

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <utility>
+
+#include <hxai/agreement/request.hpp>
+#include <hxai/core/crypto.hpp>
+#include <hxai/core/json.hpp>
+
+namespace hxai {
+
+/// A well-formed request and a signature, which an accountant judges.
+class Query {
+ public:
+  Query(Request request, const Signature& signature)
+      : request_{std::move(request)}, signature_{signature} {
+    request_.check();
+    id_ = digest_of("hxai.query-id.1", canonical(identity_of(request_)));
+    digest_ = digest_of("hxai.query.1", canonical(request_));
+  }
+
+  /// Of the whole request, which is what its entity signs.
+  const Digest& digest() const { return digest_; }
+  /// The same question has the same id, whenever and on whatever conditions it is asked.
+  const Digest& id() const { return id_; }
+  const Request& request() const { return request_; }
+  const Signature& signature() const { return signature_; }
+
+  const Question& question() const { return request_.question; }
+  const Scope& scope() const { return request_.scope; }
+  QueryKind kind() const { return kind_of(question()); }
+  Trust trust() const { return request_.trust(); }
+  /// The most that it costs a household.
+  Epsilon epsilon() const { return request_.ceiling(); }
+
+  /// Whether the entity that it names signed exactly this request.
+  bool authentic() const { return verify(request_.entity, digest_, signature_); }
+
+ private:
+  Request request_;
+  Signature signature_;
+  Digest id_;
+  Digest digest_;
+};
+
+}  // namespace hxai

@@ -1,0 +1,124 @@
+#pragma once
+// Opt-in: needs SQLite. Link hxai::sqlite.
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hxai/agreement/entry_json.hpp>
+#include <hxai/agreement/ledger.hpp>
+#include <hxai/core/crypto.hpp>
+#include <hxai/core/json_parser.hpp>
+#include <hxai/core/sqlite.hpp>
+
+namespace hxai {
+
+/// A ledger in a file, which threads and processes may share. Each entry is hashed with all before
+/// it, so damage is an error and never a refund. A copy of the object is the same ledger.
+class SqliteLedger {
+ public:
+  /// A new household, with a new key. Throws StorageError if the file exists.
+  static SqliteLedger create(const std::filesystem::path& path) {
+    return SqliteLedger{sqlite::Database::create(path, format, [](sqlite::Database& database) {
+      const SigningKey key;
+      database.run("CREATE TABLE household (secret_key TEXT NOT NULL, last_hash TEXT NOT NULL)");
+      database.run(
+          "CREATE TABLE entries (number INTEGER PRIMARY KEY, entry TEXT NOT NULL, "
+          "hash TEXT NOT NULL)");
+      database.run("INSERT INTO household VALUES (?, ?)", key.secret_hex(), key.public_key().hex());
+    })};
+  }
+
+  /// Throws StorageError if the file is missing, damaged or from a newer version.
+  static SqliteLedger open(const std::filesystem::path& path) {
+    SqliteLedger ledger{sqlite::Database::open(path, format)};
+    static_cast<void>(entries_of(ledger));  // checks every hash
+    return ledger;
+  }
+
+  const SigningKey& key() const { return store_->key; }
+
+  void transact(std::size_t seen, const LedgerUpdate& update) {
+    const std::scoped_lock lock{store_->mutex};
+    auto& database = store_->database;
+    database.transaction([&] {
+      auto number = static_cast<std::int64_t>(seen);
+      std::string hash =
+          seen == 0 ? key().public_key().hex()
+                    : database.row("SELECT hash FROM entries WHERE number = ?", number).text(0);
+      const auto unseen = read_after(number, hash);
+      number += std::ssize(unseen);
+
+      const auto added = update(unseen);
+      for (const auto& entry : added) {
+        const std::string text = canonical(entry);
+        static_cast<void>(entry_from(parse_json(text)));  // what is stored must open again
+        hash = chain(hash, text);
+        database.run("INSERT INTO entries VALUES (?, ?, ?)", ++number, text, hash);
+      }
+      if (!added.empty()) database.run("UPDATE household SET last_hash = ?", hash);
+    });
+  }
+
+ private:
+  static constexpr sqlite::Format format{"ledger", 0x48584C47 /* "HXLG" */, 1};
+
+  struct Store {
+    explicit Store(sqlite::Database opened)
+        : database{std::move(opened)}, key{read_key(database)} {}
+
+    sqlite::Database database;
+    SigningKey key;
+    std::mutex mutex;
+  };
+
+  explicit SqliteLedger(sqlite::Database database)
+      : store_{std::make_shared<Store>(std::move(database))} {}
+
+  static SigningKey read_key(const sqlite::Database& database) {
+    try {
+      return SigningKey::from_secret_hex(database.row("SELECT secret_key FROM household").text(0));
+    } catch (const InputError&) {
+      database.fail("it is damaged: the key is unreadable");
+    }
+  }
+
+  static std::string chain(const std::string& previous_hash, const std::string& entry) {
+    return digest_of("hxai.ledger.1", previous_hash + entry).hex();
+  }
+
+  /// Carries `hash` forward from entry `number` to the last.
+  std::vector<Entry> read_after(std::int64_t number, std::string& hash) const {
+    const auto& database = store_->database;
+    std::vector<Entry> entries;
+    auto rows = database.select(
+        "SELECT number, entry, hash FROM entries WHERE number > ? ORDER BY number", number);
+    while (rows.next()) {
+      const std::string text = rows.text(1);
+      hash = chain(hash, text);
+      if (rows.integer(0) != ++number || rows.text(2) != hash) {
+        database.fail(concat("it is damaged at entry ", number));
+      }
+      try {
+        entries.push_back(entry_from(parse_json(text)));
+      } catch (const InputError& error) {
+        database.fail(concat("entry ", number, " is unreadable: ", error.what()));
+      }
+    }
+    if (database.row("SELECT last_hash FROM household").text(0) != hash) {
+      database.fail("it is damaged: its last entries are missing");
+    }
+    return entries;
+  }
+
+  std::shared_ptr<Store> store_;
+};
+
+static_assert(Ledger<SqliteLedger>);
+
+}  // namespace hxai
