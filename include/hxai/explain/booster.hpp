@@ -1,0 +1,15 @@
+#pragma once
+
+#include <xgboost/c_api.h>
+
+#include <hxai/explain/training.hpp>
+#include <hxai/explain/xgboost_model.hpp>
+
+namespace hxai {
+
+/// A copy of the model in a booster that you already have. The booster is not changed.
+inline XgboostModel model_of(BoosterHandle booster, const XgboostOptions& options = {}) {
+  return detail::model_from(detail::saved_form_of(booster), options);
+}
+
+}  // namespace hxai

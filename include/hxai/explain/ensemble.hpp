@@ -1,0 +1,135 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <hxai/core/error.hpp>
+#include <hxai/core/text.hpp>
+#include <hxai/explain/explainer.hpp>
+
+namespace hxai {
+
+/// A split, or a leaf if it has no children. Children are positions in the same tree.
+struct Node {
+  std::int32_t feature = 0;
+  float threshold = 0;
+  std::int32_t left = -1;
+  std::int32_t right = -1;
+  bool missing_goes_left = false;
+  double value = 0;  ///< Of a leaf.
+  double cover = 0;  ///< The training weight that reached it, for path-dependent SHAP.
+  /// In place of the threshold: the category codes that go right.
+  std::optional<std::vector<std::int32_t>> categories{};
+
+  bool is_leaf() const { return left < 0; }
+
+  /// As in XGBoost: it compares as float, a value equal to the threshold goes right, and a code is
+  /// truncated to a whole number.
+  bool goes_left(float x) const {
+    if (std::isnan(x)) return missing_goes_left;
+    if (!categories) return x < threshold;
+    return x < 0 || x >= 0x1p24F ||
+           !std::ranges::binary_search(*categories, static_cast<std::int32_t>(x));
+  }
+};
+
+/// The root comes first. Nodes that it does not reach are ignored.
+using Tree = std::vector<Node>;
+
+inline const Node& node_at(const Tree& tree, std::int32_t position) {
+  return tree[static_cast<std::size_t>(position)];
+}
+
+/// A sum of regression trees, whichever library trained them. Valid once constructed.
+class Ensemble {
+ public:
+  static constexpr int max_depth = 512;
+  static constexpr Eigen::Index max_features = 1 << 20;
+
+  Ensemble(std::vector<Tree> trees, Eigen::Index features, double intercept = 0,
+           Link link = Link::identity)
+      : features_{features}, intercept_{intercept}, link_{link} {
+    if (features < 1 || features > max_features || !std::isfinite(intercept)) {
+      throw InputError{
+          concat("a model needs 1 to ", max_features, " features and a finite intercept")};
+    }
+    for (std::size_t index = 0; index < trees.size(); ++index) {
+      std::vector<bool> reached(trees[index].size());
+      at_place(concat("tree ", index), [&] { check(trees[index], 0, 0, reached); });
+    }
+    trees_ = std::make_shared<const std::vector<Tree>>(std::move(trees));
+  }
+
+  const std::vector<Tree>& trees() const { return *trees_; }
+  Eigen::Index features() const { return features_; }
+  double intercept() const { return intercept_; }
+  Link link() const { return link_; }
+
+  void check_columns(Eigen::Index columns) const {
+    if (columns != features_) {
+      throw InputError{concat("the model has ", features_, " features, not ", columns)};
+    }
+  }
+
+  /// The margin: in log or log-odds units if the model has such a link.
+  template <class Derived>
+  Eigen::VectorXd predict(const Eigen::DenseBase<Derived>& rows) const {
+    check_columns(rows.cols());
+    const Eigen::MatrixXf values = rows.derived().template cast<float>();
+    Eigen::VectorXd predictions = Eigen::VectorXd::Constant(values.rows(), intercept_);
+    for (const auto& tree : trees()) {
+      for (Eigen::Index row = 0; row < values.rows(); ++row) {
+        const Node* node = tree.data();
+        while (!node->is_leaf()) {
+          node = &node_at(tree,
+                          node->goes_left(values(row, node->feature)) ? node->left : node->right);
+        }
+        predictions[row] += node->value;
+      }
+    }
+    return predictions;
+  }
+
+ private:
+  void check(Tree& tree, std::int32_t position, int depth, std::vector<bool>& reached) const {
+    const auto index = static_cast<std::size_t>(position);
+    const auto fault = [&](const auto&... what) {
+      return InputError{concat("node ", position, what...)};
+    };
+    if (index >= tree.size()) throw fault(" does not exist");
+    if (reached[index]) throw fault(" is reached twice");
+    if (depth > max_depth) throw fault(" is more than ", max_depth, " deep");
+    reached[index] = true;
+    Node& node = tree[index];
+    if (!std::isfinite(node.cover) || node.cover < 0) throw fault(" has a cover of ", node.cover);
+    if (node.is_leaf()) {
+      if (!std::isfinite(static_cast<float>(node.value)))
+        throw fault(" has a value of ", node.value);
+      return;
+    }
+    if (node.feature < 0 || node.feature >= features_)
+      throw fault(" splits on unknown feature ", node.feature);
+    if (node.categories) {
+      std::ranges::sort(*node.categories);
+    } else if (std::isnan(node.threshold)) {
+      throw fault(" has no threshold");
+    }
+    check(tree, node.left, depth + 1, reached);
+    check(tree, node.right, depth + 1, reached);
+  }
+
+  std::shared_ptr<const std::vector<Tree>> trees_;  ///< Shared, so that a copy is cheap.
+  Eigen::Index features_;
+  double intercept_;
+  Link link_;
+};
+
+}  // namespace hxai

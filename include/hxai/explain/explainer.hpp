@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <hxai/core/error.hpp>
+#include <hxai/core/text.hpp>
+
+namespace hxai {
+
+/// Which Shapley player each feature column belongs to. A player's columns join a coalition or
+/// stay out of it together.
+class Players {
+ public:
+  Players(std::vector<Eigen::Index> player_of_column, Eigen::Index count)
+      : player_of_column_{std::move(player_of_column)}, count_{count} {
+    if (count < 1) throw InputError{"there must be a player"};
+    for (const auto player : player_of_column_) {
+      if (player < 0 || player >= count) {
+        throw InputError{concat("player ", player, " is not among the ", count, " players")};
+      }
+    }
+  }
+
+  static Players one_per_column(Eigen::Index columns) {
+    std::vector<Eigen::Index> players(static_cast<std::size_t>(columns));
+    std::iota(players.begin(), players.end(), 0);
+    return {std::move(players), columns};
+  }
+
+  Eigen::Index count() const { return count_; }
+  Eigen::Index columns() const { return std::ssize(player_of_column_); }
+  Eigen::Index of(Eigen::Index column) const {
+    return player_of_column_.at(static_cast<std::size_t>(column));
+  }
+
+ private:
+  std::vector<Eigen::Index> player_of_column_;
+  Eigen::Index count_;
+};
+
+/// What a household's model learns from, a row an interval. The rows are also the background.
+struct Dataset {
+  Eigen::MatrixXd features;
+  Eigen::VectorXd target;
+  Players players;
+};
+
+/// How a model's sum relates to its target. Under a log or logit link, values are not in kW.
+enum class Link : std::uint8_t { identity, log, logit };
+constexpr std::array<std::string_view, 3> names_of(Link /*tag*/) {
+  return {"target", "log", "log-odds"};
+}
+
+/// Noise-free and private. A row's values add up to its prediction minus the baseline.
+struct Explanation {
+  Eigen::MatrixXd values;  ///< A row for each row explained, a column for each player.
+  double baseline = 0;
+  Link link = Link::identity;
+};
+
+/// Explains every row of a household's dataset. Privacy never depends on what it returns.
+template <class E>
+concept Explainer = std::movable<E> && requires(const E& explainer, const Dataset& data) {
+  { explainer.explain(data) } -> std::same_as<Explanation>;
+};
+
+}  // namespace hxai
