@@ -1,0 +1,143 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <hxai/meter/names.hpp>
+#include <hxai/meter/track.hpp>
+
+namespace hxai::meter {
+
+/// A column of a file, or a device of a file that has a row for each.
+struct Candidate {
+  std::string name;
+  std::string unit_text;  ///< From a row or column of units, or else its name.
+  bool is_numeric;
+};
+
+/// Decides what to read, and in which unit, across all of a home's files.
+class ChannelChooser {
+ public:
+  explicit ChannelChooser(const Settings& settings) : settings_{&settings} {}
+
+  /// A channel for each candidate that is to be read.
+  std::vector<std::optional<Channel>> choose(const std::vector<Candidate>& candidates,
+                                             Notes& notes) {
+    const auto declared = [](const Candidate& candidate) {
+      return unit_in(candidate.unit_text).has_value();
+    };
+    some_have_units_ = std::ranges::any_of(candidates, declared);
+    some_lack_units_ = std::ranges::any_of(candidates, [&](const Candidate& candidate) {
+      return is_wanted(candidate) && !declared(candidate) && !is_context(candidate);
+    });
+    const auto some_say = [&](std::string_view word) {
+      return std::ranges::any_of(candidates, [&](const Candidate& candidate) {
+        return is_wanted(candidate) && mentions_any(candidate.name, {word});
+      });
+    };
+    mixes_power_and_energy_ = some_say("power") && some_say("energy");
+    std::vector<std::optional<Channel>> channels;
+    std::vector<std::string> ignored;
+    std::set<std::string> taken;
+    for (const auto& candidate : candidates) {
+      if (candidate.name.empty() || seen_.size() >= max_columns) {
+        channels.emplace_back();
+        continue;
+      }
+      seen_.insert(candidate.name);
+      const auto& channel = channels.emplace_back(
+          at_place("column " + quote(candidate.name), [&] { return channel_for(candidate); }));
+      if (!channel) ignored.push_back(quote(candidate.name));
+      if (channel && !taken.insert(lowercase(candidate.name)).second)
+        throw InputError{"more than one column is called " + quote(candidate.name)};
+      if (channel && !channel->unit && settings_->columns.empty())
+        notes.push_back(quote(candidate.name) + " is context, in its own unit");
+    }
+    if (!ignored.empty() && settings_->columns.empty()) notes.push_back("ignored " + join(ignored));
+    return channels;
+  }
+
+  /// Throws InputError if the settings name a column that no file had.
+  void check_all_found() const {
+    const auto check = [&](const std::string& name) {
+      const auto matches = [&](const std::string& seen) { return same_name(seen, name); };
+      if (std::ranges::none_of(seen_, matches))
+        throw InputError{"there is no column " + quote(name) + " among " + quote(join(seen_))};
+    };
+    std::ranges::for_each(settings_->columns, check);
+    std::ranges::for_each(settings_->context, check);
+    for (const auto& [name, unit] : settings_->units) check(name);
+    for (const auto& [name, kind] : settings_->kinds) check(name);
+  }
+
+ private:
+  static bool lists(const std::vector<std::string>& names, const std::string& name) {
+    return std::ranges::any_of(names, [&](const auto& listed) { return same_name(listed, name); });
+  }
+
+  template <class Value>
+  static std::optional<Value> own(const std::map<std::string, Value>& by_name,
+                                  const std::string& name) {
+    const auto found = std::ranges::find_if(
+        by_name, [&](const auto& entry) { return same_name(entry.first, name); });
+    return found == by_name.end() ? std::nullopt : std::optional{found->second};
+  }
+
+  bool is_context(const Candidate& candidate) const {
+    return lists(settings_->context, candidate.name) ||
+           (settings_->columns.empty() && !own(settings_->units, candidate.name) &&
+            !unit_in(candidate.unit_text) &&
+            context_in(candidate.name + ' ' + candidate.unit_text));
+  }
+
+  bool is_wanted(const Candidate& candidate) const {
+    if (lists(settings_->columns, candidate.name) || lists(settings_->context, candidate.name) ||
+        own(settings_->units, candidate.name))
+      return true;
+    const bool is_row_number = contains(std::array{"id", "index", "instant", "row", "unnamed: 0"},
+                                        lowercase(candidate.name));
+    return settings_->columns.empty() && candidate.is_numeric && !is_row_number &&
+           !is_other_quantity(candidate.unit_text);
+  }
+
+  std::optional<Channel> channel_for(const Candidate& candidate) const {
+    if (!is_wanted(candidate)) return std::nullopt;
+    const auto own_kind = own(settings_->kinds, candidate.name);
+    const auto kind = own_kind ? own_kind : settings_->kind;
+    if (is_context(candidate))
+      return Channel{candidate.name, std::nullopt, kind == Kind::counter ? Kind::held : kind};
+    if (const auto unit = own(settings_->units, candidate.name))
+      return Channel{candidate.name, unit, kind};
+
+    if (mentions_any(candidate.unit_text, {"mw", "mwh"}))
+      throw InputError{"its unit must be W, kW, Wh or kWh"};
+    const auto declared = unit_in(candidate.unit_text);
+    if (declared && settings_->unit && declared != settings_->unit && !some_lack_units_) {
+      throw InputError{concat("the file says ", to_string(*declared), R"(, but "unit" is )",
+                              to_string(*settings_->unit),
+                              R"(; to overrule the file, set "units")")};
+    }
+    if (!declared && settings_->unit &&
+        mentions_any(candidate.name, {is_power(*settings_->unit) ? "energy" : "power"}) &&
+        (mixes_power_and_energy_ || lowercase(candidate.name).ends_with("_energy"))) {
+      throw InputError{
+          concat("it cannot be in ", to_string(*settings_->unit), R"(; give its unit in "units")")};
+    }
+    if (declared || settings_->unit)
+      return Channel{candidate.name, declared ? declared : settings_->unit, kind};
+    if (settings_->columns.empty() && some_have_units_) return std::nullopt;
+    throw InputError{R"(its unit is unknown; set "unit" to W, kW, Wh or kWh)"};
+  }
+
+  const Settings* settings_;
+  std::set<std::string> seen_;
+  bool some_have_units_ = false;
+  bool some_lack_units_ = false;
+  bool mixes_power_and_energy_ = false;
+};
+
+}  // namespace hxai::meter

@@ -1,0 +1,217 @@
+#pragma once
+// From tracks of any kind to a regular series. Files and live readings both come this way.
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <hxai/meter/counter.hpp>
+#include <hxai/meter/pace.hpp>
+#include <hxai/meter/series.hpp>
+
+namespace hxai::meter {
+
+inline constexpr std::chrono::years max_span{50};
+inline constexpr Eigen::Index max_series_values = 20'000'000;
+
+namespace detail {
+
+class Cleaner {
+ public:
+  Cleaner(std::span<const Track> tracks, const Resampling& settings, const TimeZone& clock,
+          Notes notes)
+      : settings_{settings}, series_{.step = settings.step, .notes = std::move(notes)} {
+    if (settings.step < std::chrono::seconds{1} || settings.step > whole_day)
+      throw InputError{"the step must be from a second to a day"};
+    Moment first = Moment::max();
+    Moment last = Moment::min();
+    for (const Track& track : tracks) {
+      const Pace& pace = paces_.emplace_back(track);
+      for (const auto& channel : track.channels) {
+        const auto [from, to] = extent_of(track, pace, channel);
+        first = std::min(first, from);
+        last = std::max(last, to);
+        if (places_.emplace(lowercase(channel.name), series_.columns.size()).second)
+          series_.columns.push_back(channel.name);
+      }
+    }
+    if (last - first > max_span)
+      throw InputError{concat("its times span more than ", max_span.count(), " years")};
+
+    // Steps start on the hour of the local clock, which may be half an hour off UTC.
+    const auto start = std::chrono::floor<std::chrono::seconds>(first);
+    series_.start =
+        start -
+        (clock.local(start).time_since_epoch() % settings.step + settings.step) % settings.step;
+    const Eigen::Index steps = (last - series_.start + settings.step - Duration{1}) / settings.step;
+    if (steps > max_series_values / std::ssize(series_.columns))
+      throw InputError{concat("it would make more than ", max_series_values, " values")};
+    series_.values.setConstant(steps, std::ssize(series_.columns), missing);
+
+    for (std::size_t index = 0; index < tracks.size(); ++index) {
+      for (std::size_t channel = 0; channel < tracks[index].channels.size(); ++channel) {
+        at_place("column " + quote(tracks[index].channels[channel].name),
+                 [&] { add(tracks[index], paces_[index], channel); });
+      }
+    }
+  }
+
+  Series series() && {
+    std::map<Eigen::Index, std::vector<std::string>> by_gaps;
+    for (Eigen::Index column = 0; const auto& name : series_.columns) {
+      by_gaps[series_.values.col(column++).array().isNaN().count()].push_back(quote(name));
+    }
+    by_gaps.erase(0);
+    for (const auto& [gaps, names] : by_gaps) {
+      series_.notes.push_back(concat(
+          gaps, " of ", counted(static_cast<std::size_t>(series_.values.rows()), "step"),
+          " missing in ", names.size() == series_.columns.size() ? "every column" : join(names)));
+    }
+    return std::move(series_);
+  }
+
+ private:
+  static std::pair<Moment, Moment> extent_of(const Track& track, const Pace& pace,
+                                             const Channel& channel) {
+    const Moment first = track.times.front();
+    const Moment last = track.times.back();
+    if (channel.kind.value_or(Kind::interval) != Kind::interval) return {first, last};
+    return track.marks_ends ? std::pair{first - pace.length(0), last}
+                            : std::pair{first, last + pace.length(track.times.size() - 1)};
+  }
+
+  void add(const Track& track, const Pace& pace, std::size_t index) {
+    const Channel& channel = track.channels[index];
+    const auto& values = track.values[index];
+    const Kind kind = channel.kind.value_or(Kind::interval);
+    const double scale = channel.unit ? to_kilo(*channel.unit) : 1 / hours_in(settings_.step);
+    const bool is_rate = !channel.unit || is_power(*channel.unit);
+    if (kind != Kind::interval && is_rate != (kind == Kind::held)) {
+      throw InputError{concat("a ", to_string(kind), " reading is of ",
+                              is_rate ? "energy, in Wh or kWh" : "power, in W or kW")};
+    }
+
+    EnergyGrid grid{series_.start, settings_.step, series_.values.rows()};
+    if (kind == Kind::counter) {
+      note(channel, add_counter(grid, track.times, values, scale, settings_));
+    } else if (kind == Kind::held) {
+      for (std::size_t row = 0; row + 1 < values.size(); ++row) {
+        const auto length =
+            std::min<Duration>(track.times[row + 1] - track.times[row], settings_.longest_gap);
+        grid.add(track.times[row], track.times[row] + length,
+                 values[row] * scale * hours_of(length));
+      }
+    } else {
+      check_intervals(channel, values, pace);
+      add_intervals(grid, track, pace, values, scale, is_rate);
+    }
+    merge(channel.unit ? plausible(grid.sums(), channel) : grid.sums(),
+          static_cast<Eigen::Index>(places_.at(lowercase(channel.name))));
+  }
+
+  static void add_intervals(EnergyGrid& grid, const Track& track, const Pace& pace,
+                            const std::deque<double>& values, double scale, bool is_rate) {
+    auto time = track.times.begin();
+    for (std::size_t row = 0; const double value : values) {
+      const Duration length = pace.length(row++);
+      const Moment from = *time++ - (track.marks_ends ? length : Duration{0});
+      if (!track.lengths.empty() && time != track.times.end() && from + length > *time) {
+        throw InputError{"two rows overlap at " +
+                         format_instant(std::chrono::floor<std::chrono::seconds>(*time))};
+      }
+      grid.add(from, from + length, value * scale * (is_rate ? hours_of(length) : 1));
+    }
+  }
+
+  void check_intervals(const Channel& channel, const std::deque<double>& values,
+                       const Pace& pace) const {
+    if (pace.longest().count() == 0)
+      throw InputError{"one row does not show how long an interval is"};
+    if (!channel.kind && !pace.is_steady()) {
+      throw InputError{
+          R"(its rows come at irregular times; set "kind" to held, counter or interval)"};
+    }
+    if (!channel.unit) return;
+    if (const Trend trend{values};
+        !is_power(*channel.unit) &&
+        (trend.only_rises(to_kilo(*channel.unit)) || (!channel.kind && trend.mostly_rises()))) {
+      throw InputError{
+          R"(it keeps rising, so it is no energy of an interval; set "kind" to counter)"};
+    }
+    // Spreading a day's energy evenly would invent the time of day that everything here is about.
+    if (2 * pace.longest() >= 3 * std::max<Duration>(settings_.step, std::chrono::hours{1})) {
+      throw InputError{concat("its rows last ", pace.longest() / std::chrono::minutes{1},
+                              " minutes, too coarse for steps of ",
+                              settings_.step / std::chrono::minutes{1})};
+    }
+  }
+
+  void note(const Channel& channel, const CounterFaults& faults) {
+    for (const auto& [count, what] : {std::pair{faults.resets, "counter reset"},
+                                      {faults.jumps, "absurd jump"},
+                                      {faults.strays, "stray reading"}}) {
+      if (count > 0)
+        series_.notes.push_back("column " + quote(channel.name) + ": " + counted(count, what) +
+                                " left out");
+    }
+  }
+
+  /// Meters write numbers such as 4294967295 for "no reading". One would outweigh a year of others.
+  Eigen::VectorXd plausible(Eigen::VectorXd kwh, const Channel& channel) {
+    const double most = max_kilowatts * hours_in(settings_.step);
+    std::size_t absurd = 0;
+    std::size_t large = 0;
+    for (double& value : kwh) {
+      if (std::abs(value) > 100 * most) {
+        value = missing;
+        ++absurd;
+      }
+      large += std::abs(value) > most ? 1U : 0U;
+    }
+    const std::string name = "column " + quote(channel.name) + ": ";
+    if (absurd > 0)
+      series_.notes.push_back(name + counted(absurd, "step") + " above 10 MW left out");
+    if (large > 0)
+      series_.notes.push_back(name + counted(large, "step") + " above 100 kW; is the unit right?");
+    return kwh;
+  }
+
+  /// Files with different columns meet only here.
+  void merge(const Eigen::VectorXd& sums, Eigen::Index column) {
+    for (Eigen::Index step = 0; step < sums.size(); ++step) {
+      double& held = series_.values(step, column);
+      if (std::abs(held - sums[step]) > 1e-9 * std::abs(held)) {
+        throw InputError{"two sources disagree on " +
+                         format_instant(series_.start + step * series_.step)};
+      }
+      if (std::isnan(held) && std::isfinite(sums[step])) held = sums[step];
+    }
+  }
+
+  Resampling settings_;
+  Series series_;
+  std::vector<Pace> paces_;
+  std::map<std::string, std::size_t> places_;
+};
+
+}  // namespace detail
+
+/// Puts the tracks in order, and resamples them. Steps start on the hour of `clock`.
+inline Series clean(std::vector<Track>& tracks, const Resampling& settings,
+                    const TimeZone& clock = {}, Notes notes = {}) {
+  std::erase_if(tracks, [](const Track& track) { return track.times.empty(); });
+  if (tracks.empty())
+    throw InputError{"no column holds plain numbers in W, kW, Wh or kWh" +
+                     (notes.empty() ? "" : "; " + join(notes, "; "))};
+  std::size_t repeated = 0;
+  for (auto& track : tracks) repeated += track.put_in_order();
+  if (repeated > 0) notes.push_back(counted(repeated, "repeated row") + " counted once");
+  return detail::Cleaner{tracks, settings, clock, std::move(notes)}.series();
+}
+
+}  // namespace hxai::meter

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <iconv.h>
+
+#include <hxai/core/error.hpp>
+#include <hxai/core/text.hpp>
+
+namespace hxai::meter {
+
+/// Nothing if the bytes are not in that encoding. Throws InputError if the system does not know it.
+inline std::optional<std::string> to_utf8(std::string bytes, const std::string& encoding) {
+  iconv_t opened = ::iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(opened) == -1)
+    throw InputError{R"(unknown "encoding" )" + quote(encoding)};
+  const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> converter{opened,
+                                                                                    ::iconv_close};
+
+  std::string text(3 * bytes.size(), '\0');  // no encoding grows more
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  if (::iconv(converter.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1))
+    return std::nullopt;
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+}  // namespace hxai::meter

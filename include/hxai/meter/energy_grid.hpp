@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <hxai/meter/number.hpp>
+#include <hxai/meter/settings.hpp>
+
+namespace hxai::meter {
+
+inline double hours_of(Duration length) { return static_cast<double>(length.count()) / 3.6e6; }
+
+/// Spreads amounts evenly over the steps that they touch, so none is lost or made.
+class EnergyGrid {
+ public:
+  EnergyGrid(Moment start, Duration step, Eigen::Index steps)
+      : step_{step},
+        step_end_{start + step},
+        sums_{Eigen::VectorXd::Zero(steps)},
+        covered_(static_cast<std::size_t>(steps)) {}
+
+  /// Spans come in order, lie on the grid, and do not overlap.
+  void add(Moment from, Moment to, double amount) {
+    if (std::isnan(amount)) return;
+    for (Moment at = from; at < to;) {
+      for (; step_end_ <= at; step_end_ += step_) ++current_;
+      const Moment next = std::min(to, step_end_);
+      sums_[static_cast<Eigen::Index>(current_)] +=
+          next - at == to - from ? amount : amount * (hours_of(next - at) / hours_of(to - from));
+      covered_[current_] += next - at;
+      at = next;
+    }
+  }
+
+  /// A step that is not wholly covered is missing, never low.
+  Eigen::VectorXd sums() const {
+    Eigen::VectorXd complete = sums_;
+    for (Eigen::Index step = 0; const auto covered : covered_) {
+      if (covered < step_) complete[step] = missing;
+      ++step;
+    }
+    return complete;
+  }
+
+ private:
+  Duration step_;
+  std::size_t current_ = 0;
+  Moment step_end_;
+  Eigen::VectorXd sums_;
+  std::vector<Duration> covered_;
+};
+
+}  // namespace hxai::meter
