@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <Eigen/Core>
+
+#include <hxai/core/calendar.hpp>
+#include <hxai/core/categories.hpp>
+#include <hxai/core/error.hpp>
+#include <hxai/core/text.hpp>
+
+namespace hxai {
+
+/// When the rows of a matrix were measured. The default suits undated hourly rows that start at
+/// midnight.
+struct Timeline {
+  Instant start = std::chrono::sys_days{std::chrono::year{2001} / 1 / 1};  ///< A Monday.
+  std::chrono::seconds step = std::chrono::hours{1};                       ///< At most an hour.
+  TimeZone time_zone{};  ///< The zone's clock, on which queries give periods and windows.
+
+  std::chrono::local_seconds local(Eigen::Index row) const {
+    return time_zone.local(start + row * step);
+  }
+  Day day(Eigen::Index row) const { return std::chrono::floor<std::chrono::days>(local(row)); }
+};
+
+/// A household's private energy use: a row for each interval and a column for each of the zone's
+/// categories, in kWh. An appliance that it lacks is a zero column, and NaN means missing.
+class Readings {
+ public:
+  template <class Derived>
+  Readings(Categories categories, const Eigen::DenseBase<Derived>& kwh, Timeline timeline = {})
+      : categories_{std::move(categories)},
+        kwh_{kwh.derived().template cast<double>()},
+        timeline_{std::move(timeline)} {
+    if (std::cmp_not_equal(kwh_.cols(), categories_.size())) {
+      throw InputError{concat("the readings have ", kwh_.cols(), " columns for ",
+                              categories_.size(), " categories")};
+    }
+    if (timeline_.step.count() <= 0 || timeline_.step > std::chrono::hours{1}) {
+      throw InputError{
+          concat("a step must be from 1 s to 1 h, not ", timeline_.step.count(), " s")};
+    }
+  }
+
+  /// Adds a player that is no appliance, such as "price" or "weather", in its own units. It has the
+  /// same rows, and any number of columns.
+  template <class Derived>
+  Readings& add_context(const std::string& name, const Eigen::DenseBase<Derived>& values) {
+    if (values.rows() != kwh_.rows()) {
+      throw InputError{
+          concat("context ", quote(name), " has ", values.rows(), " rows, not ", kwh_.rows())};
+    }
+    context_[name] = values.derived().template cast<double>();
+    return *this;
+  }
+
+  /// Some consecutive rows, with their context.
+  Readings rows(Eigen::Index first, Eigen::Index count) const {
+    Timeline timeline = timeline_;
+    timeline.start += first * timeline.step;
+    Readings part{categories_, kwh_.middleRows(first, count), std::move(timeline)};
+    for (const auto& [name, values] : context_)
+      part.add_context(name, values.middleRows(first, count));
+    return part;
+  }
+
+  /// Null if there is none of that name.
+  const Eigen::MatrixXd* context(std::string_view name) const {
+    const auto found = context_.find(name);
+    return found == context_.end() ? nullptr : &found->second;
+  }
+
+  const Categories& categories() const { return categories_; }
+  const Eigen::MatrixXd& kwh() const { return kwh_; }
+  const Timeline& timeline() const { return timeline_; }
+
+ private:
+  Categories categories_;
+  Eigen::MatrixXd kwh_;
+  Timeline timeline_;
+  std::map<std::string, Eigen::MatrixXd, std::less<>> context_;
+};
+
+}  // namespace hxai

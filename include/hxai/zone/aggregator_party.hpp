@@ -1,0 +1,111 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
+#include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include <hxai/agreement/record.hpp>
+#include <hxai/privacy/split.hpp>
+#include <hxai/zone/noised_sum.hpp>
+
+namespace hxai {
+
+template <Ledger L>
+class ShareAggregator;
+
+/// One of the two organisations of split trust. Its ledger holds its secret key and its answers
+/// together, so it cannot forget that it has answered and still open shares. A copy is the same
+/// party, and threads may share it.
+template <Ledger L>
+class AggregatorParty {
+ public:
+  /// Without dealers, it keeps to the dealer of the first agreement that it accepts.
+  explicit AggregatorParty(L ledger, std::vector<PublicKey> dealers = {}, Clock clock = system_now)
+      : state_{std::make_shared<State>(
+            Record<L>{std::move(ledger), std::move(dealers), std::move(clock)})} {}
+
+  const PublicKey& key() const { return state_->record.key().public_key(); }
+
+  void accept(const Agreement& agreement) const { state_->record.accept(agreement); }
+  void revoke(const Revocation& revocation) const { state_->record.revoke(revocation); }
+
+  /// Enrolment is not stored: give it again after a restart.
+  void enrol(const std::string& zone, const PublicKey& household) const {
+    const std::scoped_lock lock{state_->roll_mutex};
+    state_->roll[zone].insert(household);
+  }
+
+  /// Its place among the query's aggregators. Throws InputError if it may not serve the query.
+  std::size_t role_in(const Query& query) const {
+    const auto denial = state_->record.transact(
+        [&](auto& transaction) { return state_->record.refusal(transaction, query); });
+    if (denial) throw InputError{"the aggregator refuses: " + denial->message};
+    const auto& keys = query.request().aggregators;
+    if (!contains(keys, key())) throw InputError{"the query does not name this aggregator"};
+    return keys[0] == key() ? 0 : 1;
+  }
+
+  /// Throws InputError unless a household that is enrolled in the zone signed it.
+  Share open(ByteView sealed, const std::string& zone) const {
+    Share share = Share::open(sealed, state_->opener, key());
+    const std::shared_lock lock{state_->roll_mutex};
+    const auto roll = state_->roll.find(zone);
+    if (roll == state_->roll.end() || !roll->second.contains(share.household)) {
+      throw InputError{"the share's household is not enrolled in the zone"};
+    }
+    return share;
+  }
+
+  /// What it published for a query, if anything.
+  std::optional<NoisedSum> published(const Query& query) const {
+    return state_->record.transact([&](const auto& transaction) {
+      const Bytes* stored = transaction.accounts->published(query.id());
+      return stored != nullptr ? std::optional{NoisedSum::decode(*stored)} : std::nullopt;
+    });
+  }
+
+ private:
+  friend ShareAggregator<L>;
+
+  /// Noises an exact sum of shares and stores it with its cohort, before it returns. Asked again,
+  /// it returns that first answer, whatever the sum. Throws InputError if it may not answer.
+  NoisedSum publish(const Query& query, NoisedSum sum) const {
+    const auto answer = state_->record.transact([&](auto& transaction) -> Outcome<Bytes> {
+      if (auto denial = state_->record.refusal(transaction, query)) return *denial;
+      if (const Bytes* stored = transaction.accounts->published(query.id())) return *stored;
+      if (sum.cohort.size() < query.scope().min_cohort) {
+        return Denial{Reason::cohort_too_small,
+                      concat(counted(sum.cohort.size(), "household"),
+                             " answered, and the minimum cohort is ", query.scope().min_cohort)};
+      }
+      Randomness secure;
+      add_aggregator_noise(sum.values, query.epsilon(), secure);
+      sum.date = date_of(transaction.now);
+      Bytes bytes = sum.encode();
+      transaction.add(event::Published{query.id(), bytes});
+      return bytes;
+    });
+    if (!answer) throw InputError{"the aggregator refuses: " + answer.denial().message};
+    return NoisedSum::decode(*answer);
+  }
+
+  struct State {
+    explicit State(Record<L> kept) : record{std::move(kept)}, opener{record.key()} {}
+
+    Record<L> record;
+    Opener opener;
+    std::shared_mutex roll_mutex;
+    std::map<std::string, std::unordered_set<PublicKey>> roll;
+  };
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace hxai

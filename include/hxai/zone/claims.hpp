@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <hxai/zone/estimate.hpp>
+
+namespace hxai {
+
+/// What holds throughout an estimate's simultaneous intervals. With 95% confidence, every claim is
+/// true at once. Values are positions in the estimate's labels.
+struct Claims {
+  std::vector<double> half_width;  ///< Of the simultaneous intervals.
+  /// Largest first. Each label is above all labels of later tiers; within a tier the order is not
+  /// known, and labels keep the zone's order. So the first tiers together are a top-k set.
+  std::vector<std::vector<std::size_t>> tiers;
+  std::vector<std::pair<std::size_t, std::size_t>> orders;  ///< The first is above the second.
+  std::vector<std::size_t> positive;
+  std::vector<std::size_t> negative;
+
+  bool above(std::size_t a, std::size_t b) const {
+    return std::ranges::binary_search(orders, std::pair{a, b});
+  }
+};
+
+inline Claims claims_of(const ZoneEstimate& estimate) {
+  const std::vector<double> mean(estimate.mean.begin(), estimate.mean.end());
+  const double together = estimate.noise.simultaneous_half_width(mean.size());
+  Claims claims;
+  for (const double reach : estimate.reach) claims.half_width.push_back(reach * together);
+  const auto& margin = claims.half_width;
+
+  std::vector<std::size_t> beaten(mean.size());
+  for (std::size_t label = 0; label < mean.size(); ++label) {
+    if (mean[label] > margin[label]) claims.positive.push_back(label);
+    if (mean[label] < -margin[label]) claims.negative.push_back(label);
+    for (std::size_t other = 0; other < mean.size(); ++other) {
+      if (mean[label] - margin[label] <= mean[other] + margin[other]) continue;
+      claims.orders.emplace_back(label, other);
+      ++beaten[label];
+    }
+  }
+
+  // The top k are a set of their own exactly if k labels are each above all but k.
+  for (std::size_t k = 1, placed = 0; k <= mean.size(); ++k) {
+    std::vector<std::size_t> tier;
+    std::size_t top = 0;
+    for (std::size_t label = 0; label < mean.size(); ++label) {
+      if (beaten[label] < mean.size() - k) continue;
+      ++top;
+      if (beaten[label] < mean.size() - placed) tier.push_back(label);
+    }
+    if (top != k) continue;
+    placed = k;
+    claims.tiers.push_back(std::move(tier));
+  }
+  return claims;
+}
+
+}  // namespace hxai

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include <hxai/agreement/layout.hpp>
+#include <hxai/agreement/query.hpp>
+#include <hxai/core/categories.hpp>
+#include <hxai/core/error.hpp>
+#include <hxai/privacy/limits.hpp>
+#include <hxai/privacy/release.hpp>
+#include <hxai/zone/estimate.hpp>
+
+namespace hxai {
+
+inline InputError counted_twice() { return InputError{"a household would be counted twice"}; }
+
+/// The households that have answered one query: the checks that every aggregator needs. A call
+/// that throws InputError changes nothing.
+class Cohort {
+ public:
+  Cohort(const Categories& categories, Query query)
+      : query_{std::move(query)}, layout_{categories, query_} {}
+
+  template <Payload P>
+  void admit(const Release<P>& release) {
+    if (release.seeded() && !query_.request().rehearsal) {
+      throw InputError{"the release has seeded noise, which is for studies only"};
+    }
+    if (release.charge().query != query_.id())
+      throw InputError{"the release answers another query"};
+    if (release.labels() != layout_.digest()) {
+      throw InputError{"the release is for another list of categories"};
+    }
+    if (const Epsilon epsilon = release.charge().epsilon;
+        epsilon < query_.request().floor() || epsilon > query_.epsilon()) {
+      throw InputError{"the release was drawn at an epsilon that the query does not allow"};
+    }
+    check_cohort_size(size() + 1);
+    if (!households_.insert(release.charge().household).second) throw counted_twice();
+    answered_ = std::max(answered_, release.charge().date);
+  }
+
+  void merge(Cohort& other) {
+    if (other.query_.id() != query_.id() || other.layout_.digest() != layout_.digest()) {
+      throw InputError{"the aggregates answer different queries"};
+    }
+    check_cohort_size(size() + other.size());
+    if (std::ranges::any_of(other.households_, [&](const auto& household) {
+          return households_.contains(household);
+        })) {
+      throw counted_twice();
+    }
+    households_.merge(other.households_);
+    answered_ = std::max(answered_, other.answered_);
+  }
+
+  bool ready() const { return size() >= query_.scope().min_cohort; }
+
+  void check_ready() const {
+    if (ready()) return;
+    throw InputError{concat(counted(size(), "household"), " answered, and the minimum cohort is ",
+                            query_.scope().min_cohort)};
+  }
+
+  /// For these households, from their mean on the grid and its error as a fraction of `grid_steps`.
+  ZoneEstimate estimate(const std::vector<double>& steps, NoiseSum error) const {
+    ZoneEstimate estimate{query_, layout_, steps, std::move(error)};
+    estimate.households = size();
+    estimate.answered = answered_;
+    estimate.members =
+        std::make_shared<const std::vector<PublicKey>>(households_.begin(), households_.end());
+    return estimate;
+  }
+
+  std::size_t size() const { return households_.size(); }
+  const Query& query() const { return query_; }
+  const Layout& layout() const { return layout_; }
+
+ private:
+  Query query_;
+  Layout layout_;
+  std::unordered_set<PublicKey> households_;
+  Date answered_{};
+};
+
+}  // namespace hxai

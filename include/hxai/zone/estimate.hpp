@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <hxai/agreement/layout.hpp>
+#include <hxai/agreement/query.hpp>
+#include <hxai/core/calendar.hpp>
+#include <hxai/privacy/noise_sum.hpp>
+
+namespace hxai {
+
+/// A zone's answer: an unbiased estimate of the mean of the answering households' bounded vectors.
+/// It is made from releases alone, so it is safe to publish.
+struct ZoneEstimate {
+  /// `steps` is the mean on the grid, and `error` its law as a fraction of `grid_steps`.
+  ZoneEstimate(Query asked, const Layout& layout, const std::vector<double>& steps, NoiseSum error)
+      : query{std::move(asked)},
+        quantity{layout.quantity()},
+        unit{layout.unit()},
+        labels{layout.labels()},
+        mean(labels.size()),
+        reach(labels.size()),
+        noise{std::move(error)} {
+    const Bound& bound = layout.bound();
+    for (std::size_t label = 0; label < labels.size(); ++label) {
+      mean[static_cast<Eigen::Index>(label)] = bound.value(label, steps[label]);
+      reach[static_cast<Eigen::Index>(label)] = bound.reach(label);
+    }
+    if (bound.has_headroom()) headroom = bound.value(labels.size(), steps.back());
+    half_width = reach * noise.half_width();
+  }
+
+  Query query;                                 ///< For a region, that of one of its zones.
+  std::string zone = query.scope().zone;       ///< Or a region's name.
+  std::optional<Trust> trust = query.trust();  ///< None for a region whose zones differ in it.
+  std::string quantity;
+  std::string unit;
+  std::size_t households = 0;
+  std::shared_ptr<const std::vector<PublicKey>> members;  ///< Their keys, which are public.
+  Epsilon least_epsilon = query.epsilon();                ///< Among the households' own.
+  Epsilon most_epsilon = query.epsilon();
+  Date answered{};  ///< When the latest release was drawn.
+
+  std::vector<std::string> labels;
+  Eigen::VectorXd mean;
+  Eigen::VectorXd half_width;      ///< Of each value's own 95% interval.
+  std::optional<double> headroom;  ///< The mean of the radius minus a vector's norm, as noisy.
+
+  Eigen::VectorXd reach;  ///< A value's error is its reach times a draw from `noise`.
+  NoiseSum noise;
+
+  Eigen::VectorXd low() const { return mean - half_width; }
+  Eigen::VectorXd high() const { return mean + half_width; }
+};
+
+}  // namespace hxai

@@ -1,0 +1,159 @@
+#pragma once
+// An estimate in plain words.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <hxai/core/text.hpp>
+#include <hxai/zone/claims.hpp>
+#include <hxai/zone/estimate.hpp>
+
+namespace hxai {
+
+/// Enough decimals to show two digits of a half-width.
+inline int decimals_for(double half_width) {
+  return half_width > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(half_width))), 2, 9)
+                        : 4;
+}
+
+namespace detail {
+
+inline std::vector<std::string> labels_at(const ZoneEstimate& estimate,
+                                          const std::vector<std::size_t>& positions) {
+  std::vector<std::string> labels;
+  labels.reserve(positions.size());
+  for (const auto position : positions) labels.push_back(estimate.labels[position]);
+  return labels;
+}
+
+/// "oven", "oven and dryer", "oven, dryer and fan". Adjoining times of day merge: "17:00-21:00".
+inline std::string listed(const ZoneEstimate& estimate, const std::vector<std::size_t>& positions) {
+  std::vector<std::string> items;
+  for (std::size_t at = 0; at < positions.size(); ++at) {
+    items.push_back(estimate.labels[positions[at]]);
+    if (!is_by_time(estimate.query.question())) continue;
+    while (at + 1 < positions.size() && positions[at + 1] == positions[at] + 1) ++at;
+    const auto end = positions[at] + 1;
+    items.back() += '-' + (end < estimate.labels.size() ? estimate.labels[end] : "24:00");
+  }
+  const std::string last = items.back();
+  items.pop_back();
+  return items.empty() ? last : join(items) + " and " + last;
+}
+
+inline std::string amount(const ZoneEstimate& estimate, double value) {
+  return fixed(value, decimals_for(estimate.half_width.minCoeff())) +
+         (estimate.unit == "share" ? "" : ' ' + estimate.unit);
+}
+
+inline std::string epsilons(const ZoneEstimate& estimate) {
+  return estimate.least_epsilon == estimate.most_epsilon
+             ? to_string(estimate.most_epsilon)
+             : concat(estimate.least_epsilon, " to ", estimate.most_epsilon);
+}
+
+/// Within a tier, labels far enough apart can still be ordered.
+inline void describe_tier(const ZoneEstimate& estimate, const Claims& claims,
+                          const std::vector<std::size_t>& tier,
+                          std::vector<std::string>& sentences) {
+  std::map<std::vector<std::size_t>, std::vector<std::size_t>> uppers_of;
+  for (const auto label : tier) {
+    std::vector<std::size_t> below;
+    for (const auto other : tier) {
+      if (claims.above(label, other)) below.push_back(other);
+    }
+    if (!below.empty()) uppers_of[below].push_back(label);
+  }
+  for (const auto& [below, uppers] : uppers_of) {
+    sentences.push_back(listed(estimate, uppers) +
+                        (uppers.size() == 1 ? " is above " : " are above ") +
+                        listed(estimate, below) + '.');
+  }
+}
+
+inline void describe_order(const ZoneEstimate& estimate, const Claims& claims,
+                           std::vector<std::string>& sentences) {
+  std::size_t ranked = 0;
+  for (const auto& tier : claims.tiers) {
+    const auto names = listed(estimate, tier);
+    if (tier.size() == estimate.labels.size()) {
+      if (tier.size() == 1) return;
+      sentences.push_back(concat("The order is unresolved: with only ",
+                                 counted(estimate.households, "household"), " at epsilon ",
+                                 epsilons(estimate), ", noise hides which is the largest."));
+    } else if (tier.size() == 1) {
+      sentences.push_back(ranked == 0 ? names + " is the largest."
+                                      : concat(names, " is number ", ranked + 1, '.'));
+    } else {
+      sentences.push_back(concat("Places ", ranked + 1, " to ", ranked + tier.size(), " go to ",
+                                 names, ", in an order that is unresolved."));
+    }
+    ranked += tier.size();
+
+    describe_tier(estimate, claims, tier, sentences);
+  }
+}
+
+}  // namespace detail
+
+/// The claims, a sentence each, with what is unresolved.
+inline std::vector<std::string> findings(const ZoneEstimate& estimate, const Claims& claims) {
+  std::vector<std::string> sentences;
+  if (claims.orders.empty() && claims.positive.empty() && claims.negative.empty()) {
+    sentences.emplace_back("Nothing is resolved.");
+  }
+  detail::describe_order(estimate, claims, sentences);
+  if (!claims.positive.empty()) {
+    sentences.push_back("Above zero: " + detail::listed(estimate, claims.positive) + '.');
+  }
+  if (!claims.negative.empty()) {
+    sentences.push_back("Below zero: " + detail::listed(estimate, claims.negative) + '.');
+  }
+  if (claims.positive.empty() && claims.negative.empty()) {
+    sentences.emplace_back("No value can be told from zero.");
+  }
+  return sentences;
+}
+
+/// What would resolve more, and whether the cap fits.
+inline std::vector<std::string> advice(const ZoneEstimate& estimate, const Claims& claims) {
+  std::vector<std::string> sentences;
+  const double radius = estimate.query.request().radius();
+  if (claims.tiers.size() < estimate.labels.size()) {
+    const double gap = 2 * std::ranges::max(claims.half_width);
+    const double worth_seeing =
+        radius / std::max(10.0, 2 * static_cast<double>(estimate.labels.size()));
+    const double factor = std::max(2.0, std::ceil(gap / worth_seeing));
+    const double growth = estimate.trust == Trust::split ? factor : factor * factor;
+    sentences.push_back(concat("Gaps under ", detail::amount(estimate, gap),
+                               " may be noise. Seeing gaps of ",
+                               detail::amount(estimate, gap / factor), " takes about ",
+                               fixed(static_cast<double>(estimate.households) * growth, 0),
+                               " households, or ", fixed(factor, 0), " times the epsilon."));
+    const double root = std::sqrt(static_cast<double>(estimate.households) / 2);
+    if (estimate.trust == Trust::local && root >= 2) {
+      sentences.push_back("Split trust would cut the noise " + fixed(root, 0) +
+                          " times at the same cost.");
+    }
+  }
+  if (const auto& headroom = estimate.headroom) {
+    const double low = (*headroom - estimate.half_width[0]) / radius;
+    const double high = (*headroom + estimate.half_width[0]) / radius;
+    const auto percent = [](double part) {
+      return fixed(100 * std::clamp(part, 0.0, 1.0), 0) + '%';
+    };
+    std::string text =
+        concat("On average, ", percent(low), " to ", percent(high), " of the cap of ",
+               cap_of(estimate.query.question()), ' ', estimate.unit, " goes unused.");
+    if (high < 0.15) text += " It is tight: large homes are scaled down to it.";
+    if (low > 0.7) text += " It is loose: a lower cap would cut the noise in proportion.";
+    sentences.push_back(text);
+  }
+  return sentences;
+}
+
+}  // namespace hxai

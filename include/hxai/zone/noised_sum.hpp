@@ -1,0 +1,104 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <hxai/privacy/accuracy.hpp>
+#include <hxai/privacy/share.hpp>
+#include <hxai/zone/estimate.hpp>
+
+namespace hxai {
+
+/// Which release of which household. Two aggregators agree on a list of these.
+using Report = std::pair<PublicKey, Nonce>;
+
+/// What one aggregator publishes. Alone it is uniformly random.
+struct NoisedSum {
+  static constexpr std::int64_t format = 1;
+
+  Digest query;
+  Digest labels;
+  std::size_t role;
+  Date date;
+  std::vector<std::int64_t> values;
+  std::vector<Report> cohort;  ///< Sorted.
+
+  Bytes encode() const {
+    ByteWriter writer;
+    writer.integer(format);
+    writer.raw(query.bytes);
+    writer.raw(labels.bytes);
+    writer.integer(static_cast<std::int64_t>(role));
+    writer.integer(date.time_since_epoch().count());
+    writer.integers(values);
+    for (const auto& [household, report] : cohort) {
+      writer.raw(household.bytes);
+      writer.raw(report.bytes);
+    }
+    return std::move(writer).take();
+  }
+
+  static NoisedSum decode(ByteView bytes) {
+    ByteReader reader{bytes};
+    if (reader.integer() != format) throw InputError{"the sum is in an unknown format"};
+    NoisedSum sum{{reader.raw<32>()},
+                  {reader.raw<32>()},
+                  static_cast<std::size_t>(reader.integer()),
+                  Date{std::chrono::days{reader.integer()}},
+                  reader.integers(),
+                  {}};
+    while (!reader.done()) {
+      const PublicKey household{reader.raw<32>()};
+      sum.cohort.emplace_back(household, Nonce{reader.raw<16>()});
+    }
+    return sum;
+  }
+};
+
+/// From the sum of some households' vectors with both aggregators' noise in it.
+inline ZoneEstimate split_estimate(const Query& query, const Layout& layout,
+                                   std::span<const std::int64_t> sums, std::size_t households) {
+  std::vector<double> mean;
+  mean.reserve(sums.size());
+  for (const auto sum : sums)
+    mean.push_back(static_cast<double>(sum) / static_cast<double>(households));
+  ZoneEstimate estimate{query, layout, mean,
+                        predicted_noise(1, query.epsilon(), households, Trust::split)};
+  estimate.households = households;
+  return estimate;
+}
+
+/// The querying entity's step. Throws InputError unless these are the two halves of its query's
+/// answer.
+inline ZoneEstimate combine(const Categories& categories, const Query& query,
+                            const NoisedSum& first, const NoisedSum& second) {
+  const Layout layout{categories, query};
+  for (const auto* sum : {&first, &second}) {
+    if (sum->query != query.id() || sum->labels != layout.digest() ||
+        sum->values.size() != layout.bound().width()) {
+      throw InputError{"a sum answers another query"};
+    }
+  }
+  if (first.role == second.role) throw InputError{"both sums are from the same aggregator"};
+  if (first.cohort != second.cohort)
+    throw InputError{"the aggregators summed different households"};
+  if (first.cohort.size() < query.scope().min_cohort)
+    throw InputError{"the sums are of less than the minimum cohort"};
+
+  std::vector<std::int64_t> sums(first.values.size());
+  std::ranges::transform(first.values, second.values, sums.begin(), wrapping_sum);
+  ZoneEstimate estimate = split_estimate(query, layout, sums, first.cohort.size());
+  estimate.answered = std::max(first.date, second.date);
+  std::vector<PublicKey> members;
+  members.reserve(first.cohort.size());
+  for (const auto& report : first.cohort) members.push_back(report.first);
+  estimate.members = std::make_shared<const std::vector<PublicKey>>(std::move(members));
+  return estimate;
+}
+
+}  // namespace hxai

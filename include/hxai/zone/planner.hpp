@@ -1,0 +1,128 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <ostream>
+#include <span>
+#include <string>
+
+#include <hxai/core/json.hpp>
+#include <hxai/core/table.hpp>
+#include <hxai/privacy/accuracy.hpp>
+#include <hxai/privacy/bound.hpp>
+#include <hxai/zone/findings.hpp>
+
+namespace hxai {
+
+/// Give two of households, epsilon and accuracy.
+struct PlanGoal {
+  std::optional<std::size_t> households{};
+  std::optional<Epsilon> epsilon{};
+  std::optional<double> accuracy{};  ///< The half-width of one value's 95% interval.
+  Trust trust = Trust::local;
+  double radius = 1;  ///< The cap, or 1 for shares.
+  std::size_t labels = 8;
+  Epsilon budget{6.73};
+};
+
+/// What a query would give. It follows from public facts, so it costs nothing.
+struct Plan {
+  Trust trust;
+  bool feasible;  ///< If not, this is the nearest that the limits on epsilon and cohort allow.
+  std::size_t households;
+  Epsilon epsilon;
+  double accuracy;
+  double deviation;      ///< Of one value.
+  double least_gap;      ///< The smallest gap between two values that is claimed as an order.
+  double error_bound;    ///< The paper's bound on the mean absolute deviation, summed over labels.
+  std::int64_t queries;  ///< That the budget pays for.
+};
+
+namespace detail {
+
+inline double accuracy_of(const PlanGoal& goal, Epsilon epsilon, std::size_t households) {
+  return predicted_noise(goal.radius, epsilon, households, goal.trust).half_width();
+}
+
+inline std::size_t fewest_households(const PlanGoal& goal) {
+  std::size_t too_few = 0;
+  std::size_t enough = max_cohort;
+  while (enough - too_few > 1) {
+    const std::size_t middle = (too_few + enough) / 2;
+    (accuracy_of(goal, *goal.epsilon, middle) <= *goal.accuracy ? enough : too_few) = middle;
+  }
+  return enough;
+}
+
+/// Rounded up to a thousandth.
+inline Epsilon least_epsilon(const PlanGoal& goal) {
+  const double exact = accuracy_of(goal, Epsilon{1}, *goal.households) / *goal.accuracy;
+  return Epsilon{std::clamp(std::ceil(1000 * exact) / 1000, min_query_epsilon.value(),
+                            max_query_epsilon.value())};
+}
+
+inline void check(const PlanGoal& goal) {
+  if ((goal.households ? 1 : 0) + (goal.epsilon ? 1 : 0) + (goal.accuracy ? 1 : 0) != 2) {
+    throw InputError{"a plan takes exactly two of households, epsilon and accuracy"};
+  }
+  if (goal.accuracy && (!std::isfinite(*goal.accuracy) || *goal.accuracy <= 0)) {
+    throw InputError{"the accuracy must be above 0, not " + shortest(*goal.accuracy)};
+  }
+  if (goal.labels == 0 || goal.labels > Categories::max_size) {
+    throw InputError{concat("a plan is for 1 to ", Categories::max_size, " labels")};
+  }
+  check_cohort_size(goal.households.value_or(0));
+  Bound::check_cap(goal.radius);
+}
+
+}  // namespace detail
+
+inline Plan plan(const PlanGoal& goal) {
+  detail::check(goal);
+  const std::size_t households =
+      goal.households ? *goal.households : detail::fewest_households(goal);
+  const Epsilon epsilon = goal.epsilon ? *goal.epsilon : detail::least_epsilon(goal);
+  const NoiseSum noise = predicted_noise(goal.radius, epsilon, households, goal.trust);
+  const double accuracy = noise.half_width();
+  return {.trust = goal.trust,
+          .feasible = accuracy <= goal.accuracy.value_or(accuracy) * (1 + 1e-9),
+          .households = households,
+          .epsilon = epsilon,
+          .accuracy = accuracy,
+          .deviation = noise.deviation(),
+          .least_gap = 2 * noise.simultaneous_half_width(goal.labels),
+          .error_bound = static_cast<double>(goal.labels) * noise.mean_deviation_bound(),
+          .queries = goal.budget.millionths() / epsilon.millionths()};
+}
+
+inline std::ostream& operator<<(std::ostream& out, std::span<const Plan> plans) {
+  Table table{"lrrrrrrrl",
+              {"trust", "households", "epsilon", "accuracy", "noise sd", "least gap", "error bound",
+               "queries"}};
+  for (const auto& plan : plans) {
+    const int decimals = decimals_for(plan.accuracy) + 1;
+    table.add({to_string(plan.trust), concat(plan.households), to_string(plan.epsilon),
+               "±" + fixed(plan.accuracy, decimals), fixed(plan.deviation, decimals),
+               fixed(plan.least_gap, decimals), fixed(plan.error_bound, decimals),
+               concat(plan.queries), plan.feasible ? "" : "out of reach; this is the nearest"});
+  }
+  return out << table
+             << "\n  accuracy: the 95% interval of one value, in the cap's unit or as a share\n"
+                "  least gap: between two estimates, for their order to be claimed\n"
+                "  error bound: the paper's, on the mean absolute error of the zone's mean, summed "
+                "over labels\n"
+                "  queries: how many of these a household's budget pays for\n";
+}
+
+inline void to_json(Json& json, const Plan& plan) {
+  json = {{"trust", plan.trust},           {"feasible", plan.feasible},
+          {"households", plan.households}, {"epsilon", plan.epsilon.value()},
+          {"accuracy", plan.accuracy},     {"deviation", plan.deviation},
+          {"least_gap", plan.least_gap},   {"error_bound", plan.error_bound},
+          {"queries", plan.queries}};
+}
+
+}  // namespace hxai

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include <hxai/zone/cohort.hpp>
+#include <hxai/zone/estimate.hpp>
+
+namespace hxai {
+
+/// Combines estimates of one question into the mean over all their households. It uses only what is
+/// published, so it costs nothing, and its result can join a larger region.
+class Region {
+ public:
+  explicit Region(std::string name) : name_{std::move(name)} { check_name("region", name_); }
+
+  /// Parts may differ in entity, epsilon and trust model. Throws InputError, and stays as it was,
+  /// for another question or a household that is already counted.
+  void add(const ZoneEstimate& part) {
+    if (!part.members || part.members->empty())
+      throw InputError{"the estimate does not say whom it covers"};
+    if (!parts_.empty() && !is_same_question(parts_.front(), part)) {
+      throw InputError{quote(part.zone) + " answers another question than " +
+                       quote(parts_.front().zone)};
+    }
+    if (std::ranges::any_of(*part.members,
+                            [&](const auto& key) { return members_.contains(key); })) {
+      throw InputError{"a household of " + quote(part.zone) + " would be counted twice"};
+    }
+    members_.insert(part.members->begin(), part.members->end());
+    parts_.push_back(part);
+  }
+
+  ZoneEstimate finish() && {
+    if (parts_.empty()) throw InputError{"the region has no zones"};
+    // One order of summing, so that the order of adding changes no bit.
+    std::ranges::sort(parts_, {}, [](const ZoneEstimate& part) {
+      return std::tie(part.zone, part.members->front());
+    });
+    ZoneEstimate region = parts_.front();
+    region.zone = name_;
+    region.households = members_.size();
+    region.members =
+        std::make_shared<const std::vector<PublicKey>>(members_.begin(), members_.end());
+    region.mean.setZero();
+    region.noise = {};
+    if (region.headroom) region.headroom = 0;
+
+    for (const auto& part : parts_) {
+      const double weight =
+          static_cast<double>(part.households) / static_cast<double>(region.households);
+      region.mean += weight * part.mean;
+      if (region.headroom) *region.headroom += weight * *part.headroom;
+      region.noise.add(part.noise, weight);
+      region.least_epsilon = std::min(region.least_epsilon, part.least_epsilon);
+      region.most_epsilon = std::max(region.most_epsilon, part.most_epsilon);
+      region.answered = std::max(region.answered, part.answered);
+      if (region.trust != part.trust) region.trust.reset();
+    }
+    region.half_width = region.reach * region.noise.half_width();
+    return region;
+  }
+
+ private:
+  static bool is_same_question(const ZoneEstimate& a, const ZoneEstimate& b) {
+    const auto question_of = [](const ZoneEstimate& estimate) {
+      const Request& request = estimate.query.request();
+      Json subject = subject_of(request);
+      subject.erase("categories");  // the labels say it, whether the query listed all or none
+      return std::tuple{subject,          estimate.labels,          estimate.quantity,
+                        request.radius(), request.scope.allotments, request.rehearsal};
+    };
+    return question_of(a) == question_of(b);
+  }
+
+  std::string name_;
+  std::vector<ZoneEstimate> parts_;
+  std::unordered_set<PublicKey> members_;
+};
+
+}  // namespace hxai

@@ -1,0 +1,157 @@
+#pragma once
+// An estimate as a terminal table and as JSON.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <hxai/core/json.hpp>
+#include <hxai/core/table.hpp>
+#include <hxai/core/text.hpp>
+#include <hxai/zone/claims.hpp>
+#include <hxai/zone/estimate.hpp>
+#include <hxai/zone/findings.hpp>
+
+namespace hxai {
+namespace detail {
+
+inline std::string trust_name(const ZoneEstimate& estimate) {
+  return estimate.trust ? to_string(*estimate.trust) : "mixed";
+}
+
+/// Draws values on an axis that holds zero and every interval.
+class BarAxis {
+ public:
+  explicit BarAxis(const ZoneEstimate& estimate)
+      : least_{std::min(0.0, estimate.low().minCoeff())},
+        range_{std::max(0.0, estimate.high().maxCoeff()) - least_} {}
+
+  /// Solid from zero only as far as the whole interval reaches, so noise never looks like load.
+  std::string bar(double low, double mean, double high) const {
+    std::string drawn;
+    for (long at = 0; at <= cells; ++at) {
+      if (at == cell(mean)) {
+        drawn += "●";
+      } else if (at == cell(0)) {
+        drawn += "│";
+      } else if (cell(low) <= at && at <= cell(high)) {
+        drawn += "─";
+      } else {
+        drawn += (cell(0) < at && at < cell(low)) || (cell(high) < at && at < cell(0)) ? "█" : " ";
+      }
+    }
+    return drawn;
+  }
+
+  std::string heading() const { return std::string(static_cast<std::size_t>(cell(0)), ' ') + '0'; }
+
+ private:
+  static constexpr long cells = 30;
+  long cell(double value) const { return std::lround((value - least_) / range_ * cells); }
+
+  double least_;
+  double range_;
+};
+
+inline Table table_of(const ZoneEstimate& estimate, const Claims& claims) {
+  const int decimals = decimals_for(estimate.half_width.minCoeff());
+  const BarAxis axis{estimate};
+  std::vector<std::size_t> order;
+  std::vector<std::string> places(estimate.labels.size(), "?");
+  for (const auto& tier : claims.tiers) {
+    const std::size_t first = order.size() + 1;
+    for (const auto label : tier) order.push_back(label);
+    if (claims.tiers.size() == 1) break;
+    for (const auto label : tier) {
+      places[label] = tier.size() == 1 ? concat(first) : concat(first, '-', order.size());
+    }
+  }
+  if (is_by_time(estimate.query.question())) std::iota(order.begin(), order.end(), 0);
+
+  Table table{"llrrl", {"place", "", estimate.unit, "95% interval", axis.heading()}};
+  for (const auto label : order) {
+    const auto at = static_cast<Eigen::Index>(label);
+    const double mean = estimate.mean[at];
+    const double low = mean - estimate.half_width[at];
+    const double high = mean + estimate.half_width[at];
+    table.add({places[label], estimate.labels[label], fixed(mean, decimals),
+               concat(fixed(low, decimals), " to ", std::setw(decimals + 3), fixed(high, decimals)),
+               axis.bar(low, mean, high)});
+  }
+  return table;
+}
+
+}  // namespace detail
+
+/// Lists labels by place only as far as the claims go, and otherwise in the zone's own order.
+inline std::ostream& operator<<(std::ostream& out, const ZoneEstimate& estimate) {
+  const Query& query = estimate.query;
+  const Scope& scope = query.scope();
+  const Claims claims = claims_of(estimate);
+
+  out << "Zone " << estimate.zone << ", " << to_string(query.kind()) << ": " << estimate.quantity
+      << '\n';
+  if (scope.period) out << to_string(*scope.period) << " (" << scope.time_zone << "). ";
+  out << "Mean of " << counted(estimate.households, "household") << ", epsilon "
+      << detail::epsilons(estimate) << ", " << detail::trust_name(estimate)
+      << " trust.\n\nWith 95% confidence in all of it together:\n";
+  for (const auto& sentence : findings(estimate, claims)) out << "  " << sentence << '\n';
+  out << '\n' << detail::table_of(estimate, claims);
+  out << "  ● estimate   ─ interval   █ from zero to the interval\n\n";
+  for (const auto& sentence : advice(estimate, claims)) out << sentence << '\n';
+  return out << "Answered on " << format_day(estimate.answered) << ", round " << scope.round
+             << ".\n";
+}
+
+inline Json json_array(const Eigen::VectorXd& values) {
+  return std::vector<double>(values.begin(), values.end());
+}
+
+inline void to_json(Json& json, const ZoneEstimate& estimate) {
+  const Scope& scope = estimate.query.scope();
+  const Claims claims = claims_of(estimate);
+  Json tiers = Json::array();
+  for (const auto& tier : claims.tiers) tiers.push_back(detail::labels_at(estimate, tier));
+  Json orders = Json::array();
+  for (const auto& [upper, lower] : claims.orders) {
+    orders.push_back({{"above", estimate.labels[upper]}, {"below", estimate.labels[lower]}});
+  }
+
+  json = {{"zone", estimate.zone},
+          {"query", estimate.query.kind()},
+          {"quantity", estimate.quantity},
+          {"unit", estimate.unit},
+          {"period", or_null(scope.period)},
+          {"round", scope.round},
+          {"answered", format_day(estimate.answered)},
+          {"households", estimate.households},
+          {"epsilon", std::max(estimate.query.epsilon(), estimate.most_epsilon).value()},
+          {"least_epsilon", estimate.least_epsilon.value()},
+          {"most_epsilon", estimate.most_epsilon.value()},
+          {"advice", advice(estimate, claims)},
+          {"trust", detail::trust_name(estimate)},
+          {"model", kind_of(scope.model)},
+          {"labels", estimate.labels},
+          {"estimate", json_array(estimate.mean)},
+          {"low", json_array(estimate.low())},
+          {"high", json_array(estimate.high())},
+          {"claims",
+           {{"findings", findings(estimate, claims)},
+            {"half_width", claims.half_width},
+            {"tiers", tiers},
+            {"orders", orders},
+            {"positive", detail::labels_at(estimate, claims.positive)},
+            {"negative", detail::labels_at(estimate, claims.negative)}}}};
+  if (estimate.headroom) {
+    json["cap"] = cap_of(estimate.query.question());
+    json["headroom"] = *estimate.headroom;
+  }
+}
+
+}  // namespace hxai

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <utility>
+
+#include <hxai/zone/share_aggregator.hpp>
+
+namespace hxai {
+
+/// Both aggregators and the querying entity in one process, to stand where a ZonalAggregator would.
+/// That process holds both keys, so households must trust it: real parties each run a
+/// ShareAggregator.
+template <Ledger L>
+class SplitAggregator {
+ public:
+  using Payload = SharesPayload;
+
+  SplitAggregator(Categories categories, Query query, AggregatorParty<L> first,
+                  AggregatorParty<L> second)
+      : categories_{std::move(categories)},
+        query_{std::move(query)},
+        first_{categories_, query_, std::move(first)},
+        second_{categories_, query_, std::move(second)} {}
+
+  /// Throws InputError, and stays as it was, if either refuses its share.
+  void add(const Release<Payload>& release) {
+    Share second = second_.open(release);
+    first_.add(release);
+    second_.insert(std::move(second));
+  }
+
+  void merge(SplitAggregator other) {
+    first_.merge(std::move(other.first_));
+    second_.merge(std::move(other.second_));
+  }
+
+  /// Whether the query's minimum cohort has answered.
+  bool ready() const { return second_.households() >= query_.scope().min_cohort; }
+
+  ZoneEstimate finish() && {
+    first_.agree(second_.offer());
+    second_.agree(first_.offer());
+    const NoisedSum first = std::move(first_).finish();
+    return combine(categories_, query_, first, std::move(second_).finish());
+  }
+
+ private:
+  Categories categories_;
+  Query query_;
+  ShareAggregator<L> first_;
+  ShareAggregator<L> second_;
+};
+
+static_assert(Aggregator<SplitAggregator<MemoryLedger>>);
+
+}  // namespace hxai
