@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <hxai/agreement/dealer.hpp>
+#include <hxai/agreement/ica_accountant.hpp>
+#include <hxai/agreement/querier.hpp>
+#include <hxai/pilot/zone.hpp>
+
+namespace hxai::pilot {
+
+/// The operator's side of a pilot: its key, and its agreement with itself as dealer.
+struct Operator {
+  static constexpr std::string_view name = "zone operator";
+
+  Querier querier;
+  Agreement agreement;
+
+  /// The terms limit nothing, since the operator could change them: only households' budgets do.
+  static Operator for_zone(const std::string& zone,
+                           std::vector<PublicKey> aggregators = {SigningKey{}.public_key(),
+                                                                 SigningKey{}.public_key()},
+                           const SigningKey& key = {}, const SigningKey& dealer = {}) {
+    const Querier querier{std::string{name}, key};
+    return {querier, Dealer{{}, dealer}.approve(querier, {.budget = Epsilon::largest(),
+                                                          .zones = {zone},
+                                                          .finest = Granularity::any(),
+                                                          .trusts = {Trust::local, Trust::split},
+                                                          .aggregators = std::move(aggregators)})};
+  }
+
+  Query ask(const Question& question, const Scope& scope) const {
+    return querier.ask(agreement, question, scope);
+  }
+};
+
+/// Where a pilot keeps its keys and ledgers.
+template <class S>
+concept State = requires(const S& state, const std::string& id) {
+  { state.asker() } -> std::same_as<const Operator&>;
+  { state.has_ledger(id) } -> std::same_as<bool>;
+  { state.ledger(id) } -> Ledger;
+  { state.aggregator_ledger(std::size_t{0}) } -> Ledger;
+};
+
+/// Forgets every charge at once, so it is for simulated zones only.
+class NoState {
+ public:
+  explicit NoState(const Zone& zone)
+      : asker_{Operator::for_zone(
+            zone.name, {aggregators_[0].key().public_key(), aggregators_[1].key().public_key()})} {}
+
+  const Operator& asker() const { return asker_; }
+  static bool has_ledger(const std::string& /*id*/) { return false; }
+  static MemoryLedger ledger(const std::string& /*id*/) { return {}; }
+
+  MemoryLedger aggregator_ledger(std::size_t role) const { return aggregators_.at(role); }
+
+ private:
+  std::array<MemoryLedger, 2> aggregators_;
+  Operator asker_;
+};
+
+/// A member's policy is its own word, so a new budget there replaces the ledger's, on the record.
+template <Ledger L>
+void follow_budget(const Member& member, L& ledger, meter::Notes& notes) {
+  if (const Epsilon recorded = accounts_of(ledger).budget();
+      recorded != Epsilon{} && recorded != member.policy.budget) {
+    set_budget(ledger, member.policy.budget);
+    notes.push_back(
+        concat(member.id, ": its budget goes from ", recorded, " to ", member.policy.budget));
+  }
+}
+
+/// The accountant of a member who has accepted the agreement. Its clock stands still, so that no
+/// date depends on how long other members took.
+template <Ledger L>
+IcaAccountant<L> accountant_for(const Member& member, L ledger, const Agreement& agreement,
+                                Instant now) {
+  HouseholdPolicy policy = member.policy;
+  // The operator holds its readings anyway.
+  if (policy.aggregators.empty()) policy.aggregators = agreement.terms().aggregators;
+  IcaAccountant accountant{std::move(policy), std::move(ledger), [now] { return now; }};
+  accountant.accept(agreement);
+  return accountant;
+}
+
+}  // namespace hxai::pilot

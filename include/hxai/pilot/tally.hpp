@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <utility>
+
+#include <hxai/agreement/decision.hpp>
+#include <hxai/core/json.hpp>
+#include <hxai/core/text.hpp>
+
+namespace hxai::pilot {
+
+/// What a query costs a zone's households, and why some deny it. All of it is public.
+struct Tally {
+  std::size_t charged = 0;
+  std::size_t stored = 0;  ///< Households that give an earlier answer again, free.
+  Epsilon most_cost;
+  std::optional<Epsilon> least_left;        ///< Among those who answer.
+  double payments = 0;                      ///< That negotiation promised, in all.
+  std::map<Epsilon, std::size_t> epsilons;  ///< How many answer at each.
+  /// How many deny for each reason, and the first one's words.
+  std::map<Reason, std::pair<std::size_t, std::string>> denials;
+  std::optional<Denial> refusal;  ///< Why the zone as a whole gives no answer.
+
+  void count(const Outcome<Quote>& decision) {
+    if (!decision) {
+      auto& [households, message] = denials[decision.denial().reason];
+      if (households++ == 0) message = concat(decision.denial());
+      return;
+    }
+    ++(decision->stored ? stored : charged);
+    ++epsilons[decision->epsilon];
+    most_cost = std::max(most_cost, decision->cost());
+    least_left = std::min(least_left.value_or(decision->left), decision->left);
+    if (decision->settlement) payments += decision->settlement->payment;
+  }
+
+  /// Withdraws the query if too few would answer, so that those few do not pay for nothing.
+  void require(std::size_t min_cohort) {
+    if (answering() >= min_cohort) return;
+    Tally withdrawn;
+    withdrawn.denials = denials;
+    withdrawn.refusal = {Reason::cohort_too_small,
+                         concat(counted(answering(), "household"),
+                                " would answer, and the minimum cohort is ", min_cohort)};
+    *this = withdrawn;
+  }
+
+  std::size_t answering() const { return charged + stored; }
+};
+
+inline std::ostream& operator<<(std::ostream& out, const Tally& tally) {
+  if (tally.charged > 0) {
+    out << "Cost: epsilon " << (tally.epsilons.size() > 1 ? "up to " : "") << tally.most_cost
+        << " to each of " << counted(tally.charged, "household") << ".\n";
+  }
+  if (tally.payments > 0) out << "Promised in incentives: " << fixed(tally.payments, 2) << ".\n";
+  if (tally.stored > 0) {
+    out << "Free: the stored answer of " << counted(tally.stored, "household") << ".\n";
+  }
+  if (tally.least_left)
+    out << "Budget left afterwards: at least " << *tally.least_left << " each.\n";
+  for (const auto& [reason, denied] : tally.denials) {
+    out << "Denied by " << counted(denied.first, "household")
+        << (denied.first > 1 ? ", the first because " : " because ") << denied.second << ".\n";
+  }
+  if (tally.refusal) out << "No answer: " << *tally.refusal << ".\n";
+  return out;
+}
+
+inline void to_json(Json& json, const Tally& tally) {
+  Json denials = Json::array();
+  for (const auto& [reason, denied] : tally.denials) {
+    denials.push_back(
+        {{"reason", reason}, {"message", denied.second}, {"households", denied.first}});
+  }
+  json = {{"charged", tally.charged},
+          {"stored", tally.stored},
+          {"cost", tally.most_cost.value()},
+          {"budget_left", tally.least_left ? Json(tally.least_left->value()) : Json()},
+          {"payments", tally.payments},
+          {"denials", denials},
+          {"refusal", tally.refusal ? Json(tally.refusal->message) : Json()}};
+}
+
+}  // namespace hxai::pilot

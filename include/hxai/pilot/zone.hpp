@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <hxai/agreement/household_policy.hpp>
+#include <hxai/agreement/query.hpp>
+#include <hxai/core/parallel.hpp>
+#include <hxai/household/readings.hpp>
+#include <hxai/meter/settings.hpp>
+
+/// A pilot: one operator holds every household's data and plays every party. The budgets guard
+/// what that operator publishes, not the data from the operator.
+namespace hxai::pilot {
+
+struct Member {
+  std::string id;
+  HouseholdPolicy policy;
+  /// Reads the household's data afresh, and adds what its owner should know to the notes.
+  std::function<Readings(meter::Notes&)> load;
+};
+
+/// A zone's public facts, and a way to each member's readings. It holds none of them.
+struct Zone {
+  std::string name;
+  Categories categories;
+  Period period;
+  TimeZone time_zone;
+  double cap;  ///< The default for `drivers`, in kW.
+  std::vector<Member> members;
+  std::optional<Cost> cost{};  ///< If the zone has a tariff or a price series.
+  Forecast forecast{};
+  std::size_t min_cohort = 1;
+
+  std::size_t size() const { return members.size(); }
+  Readings operator[](std::size_t member) const {
+    meter::Notes unread;
+    return members[member].load(unread);
+  }
+
+  Model model(ModelKind kind) const {
+    if (kind == ModelKind::load) return Load{};
+    if (kind == ModelKind::forecast) return forecast;
+    if (!cost) throw InputError{R"(the cost model needs a "tariff", or a "context" with a price)"};
+    return *cost;
+  }
+
+  /// The most epsilon that each member has declared it gives one query unpaid.
+  std::vector<Epsilon> limits() const {
+    std::vector<Epsilon> limits;
+    limits.reserve(size());
+    for (const auto& member : members) {
+      limits.push_back(member.policy.opted_out ? Epsilon{} : member.policy.stance().sells(0));
+    }
+    return limits;
+  }
+
+  /// The zone without the members whose service period does not cover `days`.
+  Zone serving(const Period& days) const {
+    Zone part = *this;
+    std::erase_if(part.members, [&](const Member& member) {
+      return !member.policy.service || !member.policy.service->contains(days);
+    });
+    if (part.members.empty()) {
+      throw InputError{"no household's service period covers " + to_string(days)};
+    }
+    return part;
+  }
+
+  /// The zone over its whole period, reporting the named categories or else all. They are listed
+  /// in the zone's order, so that naming them in another order is not a new query.
+  Scope scope(const std::vector<std::string>& named = {}) const {
+    for (const auto& category : named) static_cast<void>(categories.index_of(category));
+    auto reported = categories.names();
+    std::erase_if(reported, [&](const auto& category) {
+      return !named.empty() && std::ranges::count(named, category) == 0;
+    });
+    return {.zone = name,
+            .period = period,
+            .time_zone = time_zone.name(),
+            .categories = reported,
+            .min_cohort = min_cohort};
+  }
+};
+
+/// Loads every member once, so that a fault in a file is thrown before any query is charged.
+inline meter::Notes check_readings(const Zone& zone, const Workers& workers = {}) {
+  std::vector<meter::Notes> by_member(zone.size());
+  parallel_for(zone.size(), workers,
+               [&](std::size_t member) { zone.members[member].load(by_member[member]); });
+  meter::Notes notes;
+  for (std::size_t member = 0; member < zone.size(); ++member) {
+    for (const auto& note : by_member[member])
+      notes.push_back(zone.members[member].id + ": " + note);
+  }
+  return notes;
+}
+
+}  // namespace hxai::pilot

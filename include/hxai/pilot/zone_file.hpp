@@ -1,0 +1,221 @@
+#pragma once
+// Opt-in: needs Abseil. Link hxai::pilot.
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hxai/core/file.hpp>
+#include <hxai/core/iana.hpp>
+#include <hxai/core/json_parser.hpp>
+#include <hxai/pilot/meter_source.hpp>
+#include <hxai/pilot/zone.hpp>
+
+namespace hxai::pilot {
+
+inline constexpr int zone_file_format = 1;
+inline constexpr std::uintmax_t max_zone_file_bytes = std::uintmax_t{64} << 20;
+
+namespace detail {
+
+using ColumnMap = std::map<std::string, std::string>;
+
+inline TimeZone time_zone_from(const Json& name) { return iana_time_zone(name.get<std::string>()); }
+
+inline std::vector<std::string> one_or_more(const JsonFields& fields, const std::string& key) {
+  if (!fields.has(key)) return {};
+  return fields.read(key, [](const Json& json) {
+    return (json.is_array() ? json : Json::array({json})).get<std::vector<std::string>>();
+  });
+}
+
+inline Tariff tariff_from(const Json& json) {
+  const JsonFields fields{json, {"base", "rates"}};
+  Tariff tariff{fields.get<double>("base")};
+  for (const auto& entry : fields.find<std::vector<Json>>("rates").value_or(std::vector<Json>{})) {
+    const JsonFields rate{entry, {"window", "price"}};
+    tariff.rates.push_back(
+        {Window::parse(rate.get<std::string>("window")), rate.get<double>("price")});
+  }
+  return tariff;
+}
+
+inline Zone public_facts(const JsonFields& fields) {
+  if (const auto format = fields.find<int>("format"); format && format != zone_file_format) {
+    throw InputError{concat("it has format ", *format, "; this version reads ", zone_file_format)};
+  }
+  Zone zone{.name = fields.get<std::string>("zone"),
+            .categories = Categories{fields.get<std::vector<std::string>>("categories")},
+            .period = fields.get<Period>("period"),
+            .time_zone = fields.read("timezone", time_zone_from),
+            .cap = fields.find<double>("cap_kw").value_or(Drivers{}.cap),
+            .members = {},
+            .min_cohort = fields.find<std::size_t>("min_cohort").value_or(1)};
+  check_name("zone", zone.name);
+  at_place(quote("cap_kw"), [&] { Bound::check_cap(zone.cap); });
+  if (zone.min_cohort == 0) throw InputError{R"("min_cohort" is at least 1)"};
+  if (fields.has("tariff")) zone.cost = Cost{fields.read("tariff", tariff_from)};
+  if (fields.has("forecast")) {
+    fields.read("forecast", [&](const Json& json) {
+      const JsonFields forecast{json, {"horizon", "lags"}};
+      zone.forecast.horizon = forecast.find<int>("horizon").value_or(zone.forecast.horizon);
+      zone.forecast.lags = forecast.find<int>("lags").value_or(zone.forecast.lags);
+      check_model(zone.forecast);
+    });
+  }
+  return zone;
+}
+
+class ZoneFileReader {
+ public:
+  ZoneFileReader(const JsonFields& fields, std::filesystem::path folder)
+      : zone_{public_facts(fields)},
+        budget_{fields.get<Epsilon>("budget")},
+        folder_{std::move(folder)} {
+    if (fields.has("context"))
+      fields.read("context", [&](const Json& json) { read_context(json); });
+    fields.read("households", [&](const Json& entries) {
+      if (!entries.is_array() || entries.empty()) throw InputError{"expected a list of households"};
+      for (const auto& entry : entries) {
+        const bool has_id = entry.contains("id") && entry.at("id").is_string();
+        at_place(
+            has_id ? quote(entry.at("id").get<std::string>()) : concat("entry ", zone_.size() + 1),
+            [&] { add_member(entry); });
+      }
+    });
+  }
+
+  Zone zone() && { return std::move(zone_); }
+
+ private:
+  meter::Settings settings_from(const JsonFields& fields) const {
+    meter::Settings settings{.unit = fields.find<meter::Unit>("unit"),
+                             .kind = fields.find<meter::Kind>("kind"),
+                             .default_time_zone = zone_.time_zone,
+                             .dates = fields.find<meter::DateOrder>("dates"),
+                             .decimal = fields.find<meter::DecimalMark>("decimal"),
+                             .encoding = fields.find<std::string>("encoding")};
+    if (fields.has("units")) settings.units = fields.get<decltype(settings.units)>("units");
+    if (fields.has("kinds")) settings.kinds = fields.get<decltype(settings.kinds)>("kinds");
+    if (fields.has("timezone")) settings.time_zone = fields.read("timezone", time_zone_from);
+    if (fields.has("longest_gap"))
+      settings.resampling.longest_gap = parse_minutes(fields.get<std::string>("longest_gap"));
+    return settings;
+  }
+
+  std::vector<std::filesystem::path> files_from(const JsonFields& fields) const {
+    std::vector<std::filesystem::path> files;
+    for (const auto& name : one_or_more(fields, "file")) files.push_back(folder_ / name);
+    if (files.empty()) throw InputError{R"(key "file" is missing)"};
+    return files;
+  }
+
+  /// A forecast has a player for every context that the zone file names.
+  void declare_context(const std::string& player) {
+    check_name("context", player);
+    auto& players = zone_.forecast.context;
+    if (!contains(players, player))
+      players.insert(std::ranges::upper_bound(players, player), player);
+    if (player == price_player && !zone_.cost) zone_.cost = Cost{};
+  }
+
+  void read_context(const Json& json) {
+    const JsonFields fields{
+        json,
+        {"file", "columns", "kind", "timezone", "dates", "decimal", "encoding", "longest_gap"}};
+    SharedContext context;
+    auto settings = settings_from(fields);
+    for (const auto& [column, player] : fields.get<ColumnMap>("columns")) {
+      if (player == price_player && zone_.cost)
+        throw InputError{"the zone has more than one price"};
+      declare_context(player);
+      context.columns_of_player[player].push_back(column);
+      settings.context.push_back(column);
+    }
+    settings.columns = settings.context;
+    context.hourly = meter::read(files_from(fields), settings);
+    context_ = std::make_shared<const SharedContext>(std::move(context));
+  }
+
+  HouseholdPolicy policy_from(const JsonFields& fields) const {
+    HouseholdPolicy policy{.budget = fields.find<Epsilon>("budget").value_or(budget_),
+                           .zone = zone_.name,
+                           .service = fields.find<Period>("period").value_or(zone_.period),
+                           .time_zone = zone_.time_zone};
+    policy.most_epsilon = fields.find<Epsilon>("most_epsilon").value_or(policy.most_epsilon);
+    policy.finest.time_of_day = parse_minutes(fields.find<std::string>("finest").value_or("1min"));
+    policy.trusts = fields.find<std::vector<Trust>>("trusts").value_or(policy.trusts);
+    policy.opted_out = fields.find<bool>("opted_out").value_or(false);
+    policy.strict_epsilon = fields.find<Epsilon>("strict_epsilon").value_or(policy.strict_epsilon);
+    policy.price = fields.find<double>("price").value_or(0);
+    policy.check();
+    return policy;
+  }
+
+  void add_member(const Json& entry) {
+    const JsonFields fields{
+        entry, {"id",           "file",     "columns", "total",     "generation",     "export",
+                "context",      "unit",     "kind",    "units",     "kinds",          "encoding",
+                "longest_gap",  "timezone", "dates",   "decimal",   "period",         "budget",
+                "most_epsilon", "finest",   "trusts",  "opted_out", "strict_epsilon", "price"}};
+    const auto id = fields.get<std::string>("id");
+    check_name("id", id);
+    if (!ids_.insert(id).second) throw InputError{"another household has this id"};
+    const Wiring wiring{fields.find<ColumnMap>("columns").value_or(ColumnMap{}),
+                        one_or_more(fields, "total"), one_or_more(fields, "generation"),
+                        one_or_more(fields, "export"),
+                        fields.find<ColumnMap>("context").value_or(ColumnMap{})};
+    wiring.check(zone_.categories);
+    auto settings = settings_from(fields);
+    settings.columns = wiring.columns();
+    for (const auto& [column, player] : wiring.context_of_column) {
+      declare_context(player);
+      settings.context.push_back(column);
+    }
+
+    // Listed twice, one home would have two budgets.
+    const auto files = files_from(fields);
+    for (const auto& file : files) {
+      std::error_code unresolved;
+      const auto real_file = std::filesystem::weakly_canonical(file, unresolved);
+      for (const auto& column : settings.columns) {
+        if (!meters_.emplace(real_file, meter::lowercase(meter::trimmed(column))).second) {
+          throw InputError{"column " + quote(column) + " of its file is already in use"};
+        }
+      }
+    }
+    const HouseholdPolicy policy = policy_from(fields);
+    zone_.members.push_back({id, policy,
+                             MeterSource{files, settings, wiring, zone_.categories, *policy.service,
+                                         zone_.time_zone, context_}});
+  }
+
+  Zone zone_;
+  Epsilon budget_;
+  std::filesystem::path folder_;
+  std::shared_ptr<const SharedContext> context_;
+  std::set<std::string> ids_;
+  std::set<std::pair<std::filesystem::path, std::string>> meters_;
+};
+
+}  // namespace detail
+
+/// Reads a zone file, but none of its households' meter files. Errors name the file and the key.
+inline Zone read_zone_file(const std::filesystem::path& path) {
+  return at_place(printable(path.string()), [&] {
+    const Json document = parse_json(read_file(path, max_zone_file_bytes));
+    const JsonFields fields{
+        document,
+        {"format", "zone", "timezone", "categories", "period", "budget", "cap_kw", "min_cohort",
+         "tariff", "context", "forecast", "households"}};
+    return detail::ZoneFileReader{fields, path.parent_path()}.zone();
+  });
+}
+
+}  // namespace hxai::pilot

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <hxai/core/error.hpp>
+#include <hxai/household/readings.hpp>
+#include <hxai/pilot/zone.hpp>
+#include <hxai/privacy/limits.hpp>
+#include <hxai/study/home.hpp>
+
+namespace hxai::study {
+
+struct TownOptions {
+  std::size_t households = 1000;
+  std::uint64_t seed = 1;
+  /// Four weeks of spring, in which both heating and cooling occur. The clock is UTC.
+  Period period{"2024-04-29", "2024-05-26"};
+};
+
+/// A town's homes. Each is simulated when it is asked for, and is the same every time.
+class Homes {
+ public:
+  class Iterator {
+   public:
+    using value_type = Home;
+    using difference_type = std::ptrdiff_t;
+
+    Iterator() = default;
+    Iterator(const Homes& homes, std::size_t index) : homes_{&homes}, index_{index} {}
+
+    Home operator*() const { return (*homes_)[index_]; }
+    Iterator& operator++() { return *this = {*homes_, index_ + 1}; }
+    Iterator operator++(int) { return std::exchange(*this, {*homes_, index_ + 1}); }
+    friend bool operator==(const Iterator&, const Iterator&) = default;
+
+   private:
+    const Homes* homes_ = nullptr;
+    std::size_t index_ = 0;
+  };
+
+  explicit Homes(const TownOptions& options)
+      : conditions_{std::make_shared<const Conditions>(
+            simulate_conditions(options.period, Dice{options.seed, 0}))},
+        seed_{options.seed},
+        size_{options.households} {}
+
+  std::size_t size() const { return size_; }
+  Home operator[](std::size_t index) const {
+    return simulate_home(*conditions_, {seed_, index + 1});
+  }
+  Iterator begin() const { return {*this, 0}; }
+  Iterator end() const { return {*this, size_}; }
+
+  const Conditions& conditions() const { return *conditions_; }
+  std::uint64_t seed() const { return seed_; }
+
+ private:
+  std::shared_ptr<const Conditions> conditions_;
+  std::uint64_t seed_;
+  std::size_t size_;
+};
+
+struct Town {
+  /// By construction, the appliance that runs furthest above its average from 17:00 to 21:00.
+  static constexpr std::string_view peak_driver = "oven";
+
+  Categories categories;
+  Homes homes;
+
+  const Conditions& conditions() const { return homes.conditions(); }
+  std::size_t size() const { return homes.size(); }
+  Readings operator[](std::size_t index) const {
+    Readings readings{categories, homes[index].kwh, {as_date(conditions().period.from())}};
+    readings.add_context("price", conditions().price)
+        .add_context("weather", conditions().temperature);
+    return readings;
+  }
+};
+
+inline Town simulate(const TownOptions& options = {}) {
+  if (options.households == 0 || options.households > max_cohort) {
+    throw InputError{
+        concat("a town has 1 to ", max_cohort, " households, not ", options.households)};
+  }
+  if (options.period.length() > std::chrono::years{10}) {
+    throw InputError{"a town is simulated for at most 10 years"};
+  }
+  return {appliances(), Homes{options}};
+}
+
+/// The town as a pilot zone, whose households have the paper's budget unless told otherwise.
+inline pilot::Zone zone_of(const Town& town, Epsilon budget = Epsilon{6.73}) {
+  pilot::Zone zone{.name = concat("simulated-", town.homes.seed()),
+                   .categories = town.categories,
+                   .period = town.conditions().period,
+                   .time_zone = {},
+                   .cap = Drivers{}.cap,
+                   .members = {},
+                   .cost = Cost{},
+                   .forecast = {.context = {"price", "weather"}}};
+  const auto shared = std::make_shared<const Town>(town);
+  zone.members.reserve(town.size());
+  for (std::size_t index = 0; index < town.size(); ++index) {
+    zone.members.push_back({concat("home", index + 1),
+                            {.budget = budget, .zone = zone.name, .service = zone.period},
+                            [shared, index](meter::Notes& /*none*/) { return (*shared)[index]; }});
+  }
+  return zone;
+}
+
+/// Gives each member a most epsilon for one query, uniform between two values as in the paper.
+inline void draw_limits(pilot::Zone& zone, Epsilon low, Epsilon high, std::uint64_t seed) {
+  Dice dice{seed, max_cohort + 1};  // no home has this stream
+  for (auto& member : zone.members) {
+    member.policy.most_epsilon =
+        Epsilon{std::ceil(100 * dice.uniform(low.value(), high.value())) / 100};
+  }
+}
+
+}  // namespace hxai::study
