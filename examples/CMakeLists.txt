@@ -1,0 +1,25 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+
+foreach(example quickstart split_trust own_parts research governance)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE hxai::hxai)
+endforeach()
+
+foreach(example own_model live_readings)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE hxai::core)
+endforeach()
+
+add_executable(gateway gateway.cpp)
+target_link_libraries(gateway PRIVATE hxai::hxai hxai::sqlite)
+
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(hxai_command ${command_sources})
+target_link_libraries(hxai_command PRIVATE hxai::pilot CLI11::CLI11 fmt::fmt)
+target_compile_definitions(hxai_command PRIVATE HXAI_VERSION="${PROJECT_VERSION}")
+# One unit compiles the library's headers once, not once for each subcommand.
+set_target_properties(hxai_command PROPERTIES OUTPUT_NAME hxai UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+if(HXAI_INSTALL)
+  install(TARGETS hxai_command OPTIONAL)
+endif()

@@ -1,0 +1,67 @@
+#include <exception>
+#include <iostream>
+#include <map>
+#include <string>
+
+#include <CLI/CLI.hpp>
+
+#include <hxai/core/error.hpp>
+
+#include "commands.hpp"
+
+namespace {
+
+int dispatch(int argc, char** argv) {
+  CLI::App app{
+      "Which appliances drive a zone's demand, with a proven limit on what anyone learns "
+      "about one household.",
+      "hxai"};
+  app.set_version_flag("--version", HXAI_VERSION);
+  app.require_subcommand(0, 1);
+  std::map<const CLI::App*, cli::Run> runs;
+  const auto add = [&](const std::string& name, auto declare, const std::string& summary) {
+    CLI::App* command = app.add_subcommand(name, summary);
+    runs[command] = declare(*command);
+  };
+  add("zone", cli::zone_command, "Ask a zone one private query");
+  add("study", cli::study_command, "Score noisy answers against the noise-free one (not private)");
+
+  add("plan", cli::plan_command, "From two of households, epsilon and accuracy, find the third");
+  add("ledger", cli::ledger_command, "Show who asked what, at what cost, and what is left");
+
+  add("init", cli::init_command, "Draft a zone file for a folder of meter files");
+  add("meter", cli::meter_command, "Show a meter file as it was understood");
+  add("explain", cli::explain_command, "Exact SHAP values of an XGBoost model (not private)");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? cli::exit_answered : cli::exit_bad_input;
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return cli::exit_bad_input;
+  }
+  const int code = runs.at(app.get_subcommands().front())();
+  if (!std::cout.flush()) throw hxai::StorageError{"cannot write to standard output"};
+  return code;
+}
+
+int fail(const std::exception& error, int code) {
+  std::cerr << "hxai: " << error.what() << '\n';
+  return code;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return dispatch(argc, argv);
+  } catch (const hxai::InputError& error) {
+    return fail(error, cli::exit_bad_input);
+  } catch (const hxai::StorageError& error) {
+    return fail(error, cli::exit_bad_input);
+  } catch (const std::exception& error) {
+    return fail(error, cli::exit_fault);
+  }
+}

@@ -1,0 +1,55 @@
+#pragma once
+// The ZONE and QUERY options that subcommands share.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+
+#include <hxai/agreement/query.hpp>
+#include <hxai/pilot/zone.hpp>
+
+namespace cli {
+
+/// Takes only decimal digits: CLI11 alone would read "-1" as a huge number and "010" as 8.
+CLI::Validator whole_number(std::uint64_t least, std::uint64_t most);
+
+void add_threads_option(CLI::App& command, unsigned& threads);
+
+struct ZoneOptions {
+  std::size_t simulate = 0;
+  std::optional<std::string> config;
+  std::optional<std::uint64_t> seed;
+  std::vector<std::string> limits;
+  unsigned threads = 0;
+
+  void declare(CLI::App& command);
+  hxai::pilot::Zone zone() const;
+  /// Loads every real file once, and prints what its owner should know.
+  void check_files(const hxai::pilot::Zone& zone) const;
+};
+
+struct QueryOptions {
+  static constexpr const char* default_epsilon = "2";
+
+  std::string kind = "drivers";
+  std::string model = "load";
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  std::optional<std::string> window;
+  std::optional<std::string> step;
+  std::optional<double> cap;
+  std::optional<int> horizon;
+  std::optional<int> lags;
+  std::vector<std::string> categories;
+
+  void declare(CLI::App& command);
+  hxai::Question question(const hxai::pilot::Zone& zone, const std::string& epsilon) const;
+  hxai::Scope scope(const hxai::pilot::Zone& zone, const hxai::Question& question,
+                    const std::string& trust) const;
+};
+
+}  // namespace cli

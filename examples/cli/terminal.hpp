@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <iostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <hxai/core/json.hpp>
+#include <hxai/core/parallel.hpp>
+
+namespace cli {
+
+/// Workers that show a progress bar on standard error, if that is a terminal.
+inline hxai::Workers workers(unsigned threads, std::string activity) {
+  if (::isatty(STDERR_FILENO) == 0) return {threads};
+  return {threads, [activity = std::move(activity)](std::size_t done, std::size_t total) {
+            constexpr std::size_t cells = 25;
+            if (done == total) {
+              fmt::print(stderr, "\r\033[K");
+            } else if (done % (total / 200 + 1) == 0) {
+              fmt::print(stderr, "{} [{:{}}] {}/{}\r", activity,
+                         std::string(cells * done / total, '#'), cells, done, total);
+            }
+          }};
+}
+
+inline void print_notes(const std::vector<std::string>& notes) {
+  for (const auto& note : notes) std::cerr << "note: " << note << '\n';
+}
+
+template <class Result>
+void print_result(const Result& result, bool as_json) {
+  if (as_json) {
+    std::cout << hxai::pretty(result, {"claims"}) << '\n';
+  } else {
+    std::cout << result;
+  }
+}
+
+}  // namespace cli

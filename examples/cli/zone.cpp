@@ -1,0 +1,142 @@
+#include <cstdint>
+#include <filesystem>
+#include <iostream>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <hxai/pilot/published.hpp>
+#include <hxai/pilot/run.hpp>
+#include <hxai/pilot/state_folder.hpp>
+#include <hxai/study/town.hpp>
+
+#include "commands.hpp"
+#include "options.hpp"
+#include "terminal.hpp"
+
+namespace cli {
+namespace {
+
+using namespace hxai;
+
+struct ZoneCommand {
+  ZoneOptions source;
+  QueryOptions asked;
+  std::optional<std::string> epsilon;
+  std::string trust = "local";
+  std::optional<std::string> folder;
+  std::string allocation = "uniform";
+  std::string weighting = "plain";
+  std::optional<std::string> published;
+  std::optional<double> accuracy;
+  double incentive = 0;
+  std::uint32_t round = 1;
+  bool dry_run = false;
+  bool json = false;
+
+  Scope scope_for(const pilot::Zone& zone, const Question& question) const {
+    Scope scope = asked.scope(zone, question, trust);
+    scope.round = round;
+    const auto method = parse_enum<Allocation>("allocation", allocation);
+    scope.floor = floor_for(method, zone.limits(), epsilon_of(question));
+    if (accuracy)
+      scope.bid = Bid{.households = zone.size(), .accuracy = *accuracy, .incentive = incentive};
+    if (published.has_value() != (method == Allocation::categories)) {
+      throw InputError{"--allocation categories and --published go together"};
+    }
+    // Asked of nobody: a malformed query must fail before any state is made.
+    const auto drafter = pilot::Operator::for_zone(zone.name);
+    if (published)
+      scope.allotments = pilot::allot_from_file(*published, zone, drafter.ask(question, scope));
+    static_cast<void>(Layout{zone.categories, drafter.ask(question, scope)});
+    return scope;
+  }
+
+  int run() const {
+    if (source.config && !epsilon) throw InputError{"real households need --epsilon"};
+    if (source.config && (source.seed || !source.limits.empty())) {
+      throw InputError{"--seed and --limits are for simulated zones"};
+    }
+    if (folder && folder->empty()) throw InputError{"--state names no folder"};
+    const pilot::Zone zone = source.zone();
+    const Question question = asked.question(zone, epsilon.value_or(QueryOptions::default_epsilon));
+    const Scope scope = scope_for(zone, question);
+    const auto weights = parse_enum<Weighting>("weighting", weighting);
+    source.check_files(zone);
+
+    const auto with = [&](const auto& state) {
+      return ask(zone, state, state.asker().ask(question, scope), weights);
+    };
+    if (!source.config && !folder) return with(pilot::NoState{zone});
+    const auto path =
+        folder ? std::filesystem::path{*folder} : pilot::default_state_folder(zone.name);
+    if (dry_run) {
+      return pilot::StateFolder::exists(path) ? with(pilot::StateFolder::open(path, zone))
+                                              : with(pilot::NoState{zone});
+    }
+    meter::Notes created;
+    const auto state = pilot::StateFolder::prepare(path, zone, created);
+    print_notes(created);
+    return with(state);
+  }
+
+  template <pilot::State S>
+  int ask(const pilot::Zone& zone, const S& state, const Query& query, Weighting weights) const {
+    if (dry_run) {
+      const auto preview = pilot::preview(zone, state, query, weights);
+      print_notes(preview.notes);
+      print_result(preview, json);
+      return preview.half_width ? exit_answered : exit_denied;
+    }
+    const auto answer =
+        pilot::ask(zone, state, query, {weights, workers(source.threads, "Asking households")});
+    print_notes(answer.notes);
+    if (answer.estimate || json) print_result(answer, json);
+    if (!answer.estimate) {
+      std::cerr << "hxai: the query was denied"
+                << (answer.tally.charged == 0 ? ", and nothing was charged.\n" : ".\n")
+                << answer.tally;
+      return exit_denied;
+    }
+    if (!source.config && !json && query.kind() == QueryKind::drivers && !asked.window &&
+        kind_of(query.scope().model) == ModelKind::load) {
+      std::cout << "The simulator's true peak driver is the " << study::Town::peak_driver << ".\n";
+    }
+    return exit_answered;
+  }
+};
+
+}  // namespace
+
+Run zone_command(CLI::App& command) {
+  auto zone = std::make_shared<ZoneCommand>();
+  zone->source.declare(command);
+  zone->asked.declare(command);
+  command
+      .add_option("--epsilon", zone->epsilon, "What each household pays (default 2 if simulated)")
+      ->type_name("E");
+  command.add_option("--trust", zone->trust, "Who adds the noise: " + join(names_of(Trust{})));
+  command
+      .add_option("--state", zone->folder, "Keys and ledgers (default $XDG_STATE_HOME/hxai/ZONE)")
+      ->type_name("DIR");
+  command.add_option("--round", zone->round, "A new round has new noise, and is charged again")
+      ->transform(whole_number(1, UINT32_MAX))
+      ->type_name("N");
+  command.add_option("--allocation", zone->allocation, join(names_of(Allocation{})));
+  command.add_option("--published", zone->published, "An earlier --json answer to allocate by")
+      ->type_name("FILE");
+  command.add_option("--weighting", zone->weighting, join(names_of(Weighting{})));
+  auto* bid = command
+                  .add_option("--accuracy", zone->accuracy,
+                              "Negotiate for this 95% half-width, up to --epsilon")
+                  ->type_name("H");
+  command
+      .add_option("--incentive", zone->incentive, "The most to pay a household in that negotiation")
+      ->needs(bid)
+      ->type_name("X");
+  command.add_flag("--dry-run", zone->dry_run, "Show cost, budget left and interval width only");
+  command.add_flag("--json", zone->json, "Print JSON");
+  return [zone] { return zone->run(); };
+}
+
+}  // namespace cli

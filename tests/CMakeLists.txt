@@ -1,0 +1,45 @@
+find_package(Catch2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(Catch)
+
+# Each folder is one unit, so the library's headers are compiled once for it.
+add_executable(hxai_tests)
+foreach(folder core meter explain privacy agreement household zone pilot study command)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  target_sources(hxai_tests PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+set_target_properties(hxai_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_include_directories(hxai_tests PRIVATE .)
+target_link_libraries(hxai_tests PRIVATE hxai::pilot Catch2::Catch2WithMain rapidcheck)
+target_compile_options(hxai_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_definitions(hxai_tests PRIVATE
+  HXAI_COMMAND="$<TARGET_FILE:hxai_command>" HXAI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(hxai_tests hxai_command)
+catch_discover_tests(hxai_tests)
+
+add_test(NAME "real data" COMMAND
+  sh -c [[test -n "$HXAI_DATA_DIR" || exit 77; exec "$0" "$1"]] $<TARGET_FILE:hxai_tests> [data])
+set_tests_properties("real data" PROPERTIES SKIP_RETURN_CODE 77)
+
+function(add_example_test example expected)
+  add_test(NAME "example ${example}" COMMAND ${CMAKE_COMMAND}
+    -DPROGRAM=$<TARGET_FILE:${example}> "-DEXPECTED=${expected}" "-DSCRATCH=${ARGN}"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/project/run_example.cmake)
+endfunction()
+add_example_test(quickstart "Mean of 500 households.*Above zero: [^\n]*oven")
+add_example_test(split_trust "500 households, epsilon 0.4, split.*Above zero: [^\n]*oven")
+add_example_test(own_parts "Private shares.*local +2 +0\\.0[0-4]")
+add_example_test(governance "would answer drivers 17:00-21:00.*Agreed on.*For your eyes only")
+add_example_test(live_readings "-0.5 +0.5")
+add_example_test(research "car +0\\.[67].*local +4 +0\\.0")
+add_example_test(gateway "3 left\nRound 1: [^\n]* 3 left\n[^\n]* 1 left\nRound 3: the query costs 2"
+  ${CMAKE_CURRENT_BINARY_DIR}/gateway.sqlite)
+
+add_test(NAME "example own_model"
+  COMMAND own_model ${CMAKE_CURRENT_SOURCE_DIR}/stored/models/xgboost3.4-deep/model.ubj)
+
+if(NOT HXAI_SANITIZE)
+  add_subdirectory(project)
+  add_subdirectory(benchmarks)
+endif()
