@@ -19,8 +19,10 @@ if(HXAI_INSTALL)
 endif()
 
 if(HXAI_BUILD_EXAMPLES OR HXAI_BUILD_TESTS)
-  if(NOT TARGET hxai::pilot)
-    message(FATAL_ERROR "The examples and tests need: ${hxai_pilot_MISSING}. "
+  if(NOT TARGET hxai::pilot OR NOT TARGET hxai::mqtt)
+    set(missing ${hxai_pilot_MISSING} ${hxai_mqtt_MISSING})
+    list(REMOVE_DUPLICATES missing)
+    message(FATAL_ERROR "The examples and tests need: ${missing}. "
       "For the library alone, pass -DHXAI_BUILD_EXAMPLES=OFF -DHXAI_BUILD_TESTS=OFF.")
   endif()
   include(cmake/Development.cmake)

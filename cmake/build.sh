@@ -5,7 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=$(getconf _NPROCESSORS_ONLN)
 # shellcheck disable=SC2034 # the scripts that source this file use it
 example_packages=(g++ cmake ninja-build pkg-config tzdata libeigen3-dev libxgboost-dev
-  libsodium-dev nlohmann-json3-dev libsqlite3-dev libabsl-dev libcli11-dev libfmt-dev)
+  libsodium-dev nlohmann-json3-dev libsqlite3-dev libabsl-dev libmosquitto-dev libcli11-dev
+  libfmt-dev)
 
 # Installs those of the named Debian packages that are missing. Where it cannot, the build goes on
 # with what is there, and CMake names what is not.

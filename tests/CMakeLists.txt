@@ -4,14 +4,14 @@ include(Catch)
 
 # Each folder is one unit, so the library's headers are compiled once for it.
 add_executable(hxai_tests)
-foreach(folder core meter explain privacy agreement household zone pilot study command)
+foreach(folder core meter explain privacy agreement household zone net pilot study command)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(hxai_tests PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 set_target_properties(hxai_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(hxai_tests PRIVATE .)
-target_link_libraries(hxai_tests PRIVATE hxai::pilot Catch2::Catch2WithMain rapidcheck)
+target_link_libraries(hxai_tests PRIVATE hxai::pilot hxai::mqtt Catch2::Catch2WithMain rapidcheck)
 target_compile_options(hxai_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(hxai_tests PRIVATE
   HXAI_COMMAND="$<TARGET_FILE:hxai_command>" HXAI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -38,6 +38,10 @@ add_example_test(gateway "3 left\nRound 1: [^\n]* 3 left\n[^\n]* 1 left\nRound 3
 
 add_test(NAME "example own_model"
   COMMAND own_model ${CMAKE_CURRENT_SOURCE_DIR}/stored/models/xgboost3.4-deep/model.ubj)
+
+add_test(NAME "example network" COMMAND ${PROJECT_SOURCE_DIR}/examples/network/run)
+set_tests_properties("example network" PROPERTIES
+  ENVIRONMENT HXAI_COMMAND=$<TARGET_FILE:hxai_command>)
 
 if(NOT HXAI_SANITIZE)
   add_subdirectory(project)

@@ -15,10 +15,16 @@ inline constexpr int exit_denied = 3;
 using Run = std::function<int()>;
 Run zone_command(CLI::App& command);
 Run study_command(CLI::App& command);
+Run household_command(CLI::App& command);
+Run paper_command(CLI::App& command);
 Run explain_command(CLI::App& command);
 Run meter_command(CLI::App& command);
 Run init_command(CLI::App& command);
 Run plan_command(CLI::App& command);
 Run ledger_command(CLI::App& command);
+Run dealer_command(CLI::App& command);
+Run box_command(CLI::App& command);
+Run aggregator_command(CLI::App& command);
+Run ask_command(CLI::App& command);
 
 }  // namespace cli

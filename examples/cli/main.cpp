@@ -26,12 +26,20 @@ int dispatch(int argc, char** argv) {
   add("zone", cli::zone_command, "Ask a zone one private query");
   add("study", cli::study_command, "Score noisy answers against the noise-free one (not private)");
 
+  add("household", cli::household_command, "Show a household its own noise-free report");
+  add("paper", cli::paper_command, "Run the paper's experiments, as published and as enforced");
+
   add("plan", cli::plan_command, "From two of households, epsilon and accuracy, find the third");
   add("ledger", cli::ledger_command, "Show who asked what, at what cost, and what is left");
 
   add("init", cli::init_command, "Draft a zone file for a folder of meter files");
   add("meter", cli::meter_command, "Show a meter file as it was understood");
   add("explain", cli::explain_command, "Exact SHAP values of an XGBoost model (not private)");
+
+  add("dealer", cli::dealer_command, "On a network: enrol boxes, and sign and revoke agreements");
+  add("box", cli::box_command, "On a network: a household's service");
+  add("aggregator", cli::aggregator_command, "On a network: an aggregator's service");
+  add("ask", cli::ask_command, "On a network: ask a zone one private query");
 
   try {
     app.parse(argc, argv);

@@ -29,6 +29,10 @@ void add_threads_option(CLI::App& command, unsigned& threads) {
       ->type_name("N");
 }
 
+void add_report_option(CLI::App& command, std::optional<std::string>& file) {
+  command.add_option("--report", file, "Also write a self-contained page")->type_name("F.html");
+}
+
 void ZoneOptions::declare(CLI::App& command) {
   auto* simulated = command.add_option("--simulate", simulate, "A simulated zone of N households")
                         ->transform(whole_number(1, max_cohort))
@@ -47,10 +51,10 @@ void ZoneOptions::declare(CLI::App& command) {
   add_threads_option(command, threads);
 }
 
-pilot::Zone ZoneOptions::zone() const {
+pilot::Zone ZoneOptions::zone(bool needs_households) const {
   if (!config && simulate == 0) throw InputError{"name a zone with --simulate N or --config FILE"};
   auto zone =
-      config ? pilot::read_zone_file(*config)
+      config ? pilot::read_zone_file(*config, needs_households)
              : study::zone_of(study::simulate({.households = simulate, .seed = seed.value_or(1)}));
   if (!limits.empty())
     study::draw_limits(zone, Epsilon::parse(limits[0]), Epsilon::parse(limits[1]),
@@ -62,13 +66,21 @@ void ZoneOptions::check_files(const pilot::Zone& zone) const {
   if (config) print_notes(pilot::check_readings(zone, workers(threads, "Checking files")));
 }
 
+void PeriodOptions::declare(CLI::App& command) {
+  command.add_option("--from", from, "First day (default: the zone's)")->type_name("YYYY-MM-DD");
+  command.add_option("--to", to, "Last day (default: the zone's)")->type_name("YYYY-MM-DD");
+}
+
+Period PeriodOptions::within(const Period& whole) const {
+  return {from ? parse_day(*from) : whole.from(), to ? parse_day(*to) : whole.to()};
+}
+
 void QueryOptions::declare(CLI::App& command) {
   command.add_option("--query", kind, join(names_of(QueryKind{})) + " (default drivers)")
       ->type_name("KIND");
   command.add_option("--model", model,
                      "What a home's model predicts: " + join(names_of(ModelKind{})));
-  command.add_option("--from", from, "First day (default: the zone's)")->type_name("YYYY-MM-DD");
-  command.add_option("--to", to, "Last day (default: the zone's)")->type_name("YYYY-MM-DD");
+  days.declare(command);
   command.add_option("--window", window, "Local hours for drivers (default 17-21)");
   command.add_option("--step", step, "For profile and appliance, such as 3h (default 1h)");
   command.add_option("--horizon", horizon, "Steps ahead, for a forecast (default 1)")
@@ -109,8 +121,7 @@ Scope QueryOptions::scope(const pilot::Zone& zone, const Question& question,
                           const std::string& trust) const {
   Scope scope = zone.scope(categories);
   if (is_by_time(question)) scope.categories.clear();
-  scope.period = {from ? parse_day(*from) : zone.period.from(),
-                  to ? parse_day(*to) : zone.period.to()};
+  scope.period = days.within(zone.period);
   scope.trust = parse_enum<Trust>("trust model", trust);
   scope.model = zone.model(parse_enum<ModelKind>("model", model));
   if (auto* forecast = std::get_if<Forecast>(&scope.model)) {

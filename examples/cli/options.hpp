@@ -19,6 +19,8 @@ CLI::Validator whole_number(std::uint64_t least, std::uint64_t most);
 
 void add_threads_option(CLI::App& command, unsigned& threads);
 
+void add_report_option(CLI::App& command, std::optional<std::string>& file);
+
 struct ZoneOptions {
   std::size_t simulate = 0;
   std::optional<std::string> config;
@@ -27,9 +29,18 @@ struct ZoneOptions {
   unsigned threads = 0;
 
   void declare(CLI::App& command);
-  hxai::pilot::Zone zone() const;
+  hxai::pilot::Zone zone(bool needs_households = true) const;
   /// Loads every real file once, and prints what its owner should know.
   void check_files(const hxai::pilot::Zone& zone) const;
+};
+
+struct PeriodOptions {
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+
+  void declare(CLI::App& command);
+  /// What is not given comes from `whole`.
+  hxai::Period within(const hxai::Period& whole) const;
 };
 
 struct QueryOptions {
@@ -37,8 +48,7 @@ struct QueryOptions {
 
   std::string kind = "drivers";
   std::string model = "load";
-  std::optional<std::string> from;
-  std::optional<std::string> to;
+  PeriodOptions days;
   std::optional<std::string> window;
   std::optional<std::string> step;
   std::optional<double> cap;

@@ -7,10 +7,13 @@
 #include <vector>
 
 #include <hxai/hxai.hpp>
-#include <hxai/pilot/state.hpp>
+#include <hxai/study/baselines.hpp>
 
 #include "commands.hpp"
+#include "intervention_options.hpp"
 #include "options.hpp"
+#include "output_file.hpp"
+#include "report/study_page.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -21,6 +24,7 @@ using namespace hxai;
 struct StudyCommand {
   ZoneOptions source;
   QueryOptions asked;
+  InterventionOptions intervention;
   std::vector<std::string> epsilons{QueryOptions::default_epsilon};
   std::vector<std::string> trusts{"local"};
   std::vector<std::string> allocations{"uniform"};
@@ -30,6 +34,7 @@ struct StudyCommand {
   Eigen::Index top = 3;
   std::size_t trials = 200;
   std::optional<std::string> draws_file;
+  std::optional<std::string> report_file;
   bool json = false;
 
   /// A row of the table.
@@ -40,7 +45,6 @@ struct StudyCommand {
   };
 
   std::vector<Row> rows(const pilot::Zone& zone) const {
-    const auto asker = pilot::Operator::for_zone(zone.name);
     std::vector<Row> all;
     for (const auto& trust : trusts) {
       for (const auto& epsilon : epsilons) {
@@ -51,7 +55,7 @@ struct StudyCommand {
           const auto allocation = parse_enum<Allocation>("allocation", name);
           scope.floor = floor_for(allocation, zone.limits(), epsilon_of(question));
           for (const auto& weighting : weightings) {
-            all.push_back({asker.ask(question, scope), allocation,
+            all.push_back({study::rehearsal_of(question, scope), allocation,
                            parse_enum<Weighting>("weighting", weighting)});
           }
         }
@@ -66,52 +70,31 @@ struct StudyCommand {
       options.allot_from =
           published_epsilon ? Epsilon::parse(*published_epsilon) : row.query.epsilon();
     }
-    if (row.query.trust() == Trust::split)
-      return study::evaluate(oracle, row.query, SplitSummarizer{}, options);
     return row.weighting == Weighting::precision
-               ? study::evaluate<PrecisionAggregator>(oracle, row.query, LaplaceSummarizer{},
-                                                      options)
-               : study::evaluate(oracle, row.query, LaplaceSummarizer{}, options);
+               ? study::evaluate<PrecisionAggregator>(oracle, row.query, options)
+               : study::evaluate(oracle, row.query, options);
   }
 
-  study::Oracle explain(const pilot::Zone& zone, const Query& query) const {
-    const auto explaining = workers(source.threads, "Explaining households");
-    if (resample) {
-      const auto months = study::household_months(zone);
-      print_notes({concat("drawing ", *resample, " households from ",
-                          counted(months.size(), "household-month"))});
-      return study::resample(study::oracle_of(months, query, TreeShap{}, explaining), *resample,
-                             source.seed.value_or(1));
-    }
-    auto oracle = study::oracle_of(zone, query, TreeShap{}, explaining);
-    for (const auto& [member, cause] : oracle.failures) {
-      print_notes({zone.members[member].id + " counts as zero: " + cause});
-    }
-    return oracle;
+  study::TrialOptions<ZoneEstimate> trial_options(const pilot::Zone& zone) const {
+    return {.trials = trials,
+            .seed = source.seed.value_or(1),
+            .limits = resample ? std::vector<Epsilon>{} : zone.limits(),
+            .top = top,
+            .workers = workers(source.threads, "Running trials")};
   }
 
-  int run() const {
-    const pilot::Zone whole = source.zone();
-    const auto period = rows(whole).at(0).query.scope().period;
-    const pilot::Zone zone = period ? whole.serving(*period) : whole;
-    const auto sweep = rows(zone);
-    source.check_files(zone);
+  template <study::Population P>
+  study::Oracle explain(const P& homes, const Query& query) const {
+    return study::oracle_of(homes, query, TreeShap{},
+                            workers(source.threads, "Explaining households"));
+  }
 
+  std::vector<study::Evaluation> evaluate_all(const pilot::Zone& zone, const study::Oracle& oracle,
+                                              const std::vector<Row>& sweep) const {
+    auto options = trial_options(zone);
     std::ofstream draws;
-    const auto check_draws = [&] {
-      if (draws_file && !draws.flush()) throw InputError{"cannot write " + quote(*draws_file)};
-    };
-    if (draws_file) draws.open(*draws_file);
-    check_draws();
-
-    const auto oracle = explain(zone, sweep.front().query);
-    study::TrialOptions<ZoneEstimate> options{
-        .trials = trials,
-        .seed = source.seed.value_or(1),
-        .limits = resample ? std::vector<Epsilon>{} : zone.limits(),
-        .top = top,
-        .workers = workers(source.threads, "Running trials")};
     if (draws_file) {
+      draws.open(*draws_file);
       options.on_trial = [&](const ZoneEstimate& drawn) {
         draws << study::draw_json(drawn, oracle) << '\n';
       };
@@ -124,8 +107,94 @@ struct StudyCommand {
         evaluation.method = to_string(row.allocation) + ", " + to_string(row.weighting);
       }
     }
-    check_draws();
-    print_result(evaluations, json);
+    if (draws_file && !draws.flush()) throw InputError{"cannot write " + quote(*draws_file)};
+    return evaluations;
+  }
+
+  /// By `drivers` on all categories' load, at the study's trust models and epsilons.
+  template <study::Population P>
+  study::Targeting target(const pilot::Zone& zone, const P& homes, const Query& studied,
+                          const study::Oracle& known) const {
+    const auto* own = std::get_if<Drivers>(&studied.question());
+    const Drivers drivers =
+        own != nullptr ? *own : Drivers{.epsilon = studied.epsilon(), .cap = zone.cap};
+    auto plan = intervention.plan(zone, drivers.window);
+    plan.period = studied.scope().period;
+    plan.seed = source.seed.value_or(1);
+    Scope scope = zone.scope();
+    scope.period = plan.period;
+    const auto oracle_for = [&](const Question& question) {
+      const Query query = study::rehearsal_of(question, scope);
+      return Layout{zone.categories, query} == known.layout ? known : explain(homes, query);
+    };
+
+    const auto oracle = oracle_for(drivers);
+    const auto importance = oracle_for(Importance{studied.epsilon()}).mean;
+    std::vector<study::Evaluation> estimates;
+    for (const auto& trust : trusts) {
+      scope.trust = parse_enum<Trust>("trust model", trust);
+      for (const auto& epsilon : epsilons) {
+        estimates.push_back(study::evaluate(
+            oracle, study::rehearsal_of(with_epsilon(drivers, Epsilon::parse(epsilon)), scope),
+            trial_options(zone)));
+      }
+    }
+    return study::compare_targeting(
+        study::intervene(homes, plan, workers(source.threads, "Intervening")), estimates,
+        importance);
+  }
+
+  void write_report(const pilot::Zone& zone, const study::Oracle& oracle,
+                    StudyResults results) const {
+    results.shown = Epsilon::parse(epsilons[epsilons.size() / 2]);
+    study::SeededRandomness random{source.seed.value_or(1)};
+    results.lone_release = study::lone_release(oracle, 0, results.shown, random);
+    for (const auto& epsilon : epsilons) {
+      results.leakages.push_back(
+          study::leakage_of(Epsilon::parse(epsilon), zone.members.front().policy.budget, 16));
+    }
+    OutputFile{*report_file}.write(study_page(zone.name, results));
+  }
+
+  template <study::Population P>
+  void study_all(const pilot::Zone& zone, const P& homes, const std::vector<Row>& sweep) const {
+    const auto oracle = explain(homes, sweep.front().query);
+    for (const auto& [member, cause] : oracle.failures) {
+      if (!resample) print_notes({zone.members[member].id + " counts as zero: " + cause});
+    }
+    StudyResults results{evaluate_all(zone, oracle, sweep)};
+    if (intervention.measure || report_file)
+      results.targeting = target(zone, homes, sweep.front().query, oracle);
+
+    if (!intervention.measure) {
+      print_result(results.evaluations, json);
+    } else if (json) {
+      std::cout << pretty({{"evaluations", results.evaluations}, {"targeting", *results.targeting}})
+                << '\n';
+    } else {
+      std::cout << results.evaluations << '\n' << *results.targeting;
+    }
+    if (report_file) write_report(zone, oracle, std::move(results));
+  }
+
+  int run() const {
+    const pilot::Zone whole = source.zone();
+    const auto period = rows(whole).at(0).query.scope().period;
+    const pilot::Zone zone = period ? whole.serving(*period) : whole;
+    const auto sweep = rows(zone);
+    for (const auto& file : {draws_file, report_file}) {
+      if (file) static_cast<void>(OutputFile{*file});
+    }
+    source.check_files(zone);
+
+    if (resample) {
+      const auto months = study::household_months(zone);
+      print_notes({concat("drawing ", *resample, " households from ",
+                          counted(months.size(), "household-month"))});
+      study_all(zone, study::Resampled{months, *resample, source.seed.value_or(1)}, sweep);
+    } else {
+      study_all(zone, zone, sweep);
+    }
     return exit_answered;
   }
 };
@@ -169,6 +238,8 @@ Run study_command(CLI::App& command) {
       ->type_name("N");
   command.add_option("--draws", study->draws_file, "Write a line of JSON for each trial")
       ->type_name("FILE");
+  study->intervention.declare(command);
+  add_report_option(command, study->report_file);
   command.add_flag("--json", study->json, "Print JSON");
   return [study] { return study->run(); };
 }

@@ -6,12 +6,15 @@
 #include <string>
 
 #include <hxai/pilot/published.hpp>
+#include <hxai/pilot/recall.hpp>
 #include <hxai/pilot/run.hpp>
 #include <hxai/pilot/state_folder.hpp>
 #include <hxai/study/town.hpp>
 
 #include "commands.hpp"
 #include "options.hpp"
+#include "output_file.hpp"
+#include "report/zone_page.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -28,6 +31,8 @@ struct ZoneCommand {
   std::string allocation = "uniform";
   std::string weighting = "plain";
   std::optional<std::string> published;
+  std::optional<std::string> report_file;
+  std::optional<std::string> profile_epsilon;
   std::optional<double> accuracy;
   double incentive = 0;
   std::uint32_t round = 1;
@@ -62,6 +67,8 @@ struct ZoneCommand {
     const Question question = asked.question(zone, epsilon.value_or(QueryOptions::default_epsilon));
     const Scope scope = scope_for(zone, question);
     const auto weights = parse_enum<Weighting>("weighting", weighting);
+    if (profile_epsilon) check_query_epsilon(Epsilon::parse(*profile_epsilon));
+    if (report_file) static_cast<void>(OutputFile{*report_file});
     source.check_files(zone);
 
     const auto with = [&](const auto& state) {
@@ -102,7 +109,48 @@ struct ZoneCommand {
         kind_of(query.scope().model) == ModelKind::load) {
       std::cout << "The simulator's true peak driver is the " << study::Town::peak_driver << ".\n";
     }
+    if (report_file) {
+      OutputFile{*report_file}.write(zone_page({*answer.estimate, concat(answer.tally)},
+                                               profile_beside(zone, state, query, answer.tally)));
+    }
     return exit_answered;
+  }
+
+  /// Real households pay for it only if --profile-epsilon says so.
+  template <pilot::State S>
+  std::optional<Published> profile_beside(const pilot::Zone& zone, const S& state,
+                                          const Query& query, const pilot::Tally& tally) const {
+    if (query.kind() == QueryKind::profile) return std::nullopt;
+    const auto profile_at = [&](Epsilon cost) {
+      Scope scope = zone.scope();
+      scope.categories.clear();
+      scope.period = query.scope().period;
+      scope.trust = query.trust();
+      // Local noise would drown single hours.
+      return state.asker().ask(
+          Profile{cost, std::chrono::hours{query.trust() == Trust::split ? 1 : 3}}, scope);
+    };
+    std::optional<Query> profile;
+    if (profile_epsilon) {
+      profile = profile_at(Epsilon::parse(*profile_epsilon));
+    } else if (source.config || folder) {
+      profile = pilot::recall(zone, state, QueryKind::profile, *query.scope().period);
+    } else if (*tally.least_left >= min_query_epsilon) {
+      profile = profile_at(std::min(query.epsilon(), *tally.least_left));
+    }
+    if (!profile) {
+      print_notes({"the report has no time-of-day profile; --profile-epsilon pays for one"});
+      return std::nullopt;
+    }
+    auto answer = pilot::ask(zone, state, *profile,
+                             {.workers = workers(source.threads, "Asking for the profile")});
+    print_notes(answer.notes);
+    std::cerr << "note: for the report's time-of-day profile:\n" << answer.tally;
+    if (!answer.estimate) return std::nullopt;
+    // A simulated zone keeps no ledger, so its second tally does not know of the first.
+    if (!source.config && !folder)
+      answer.tally.least_left = *tally.least_left - answer.tally.most_cost;
+    return Published{*answer.estimate, concat(answer.tally)};
   }
 };
 
@@ -134,7 +182,14 @@ Run zone_command(CLI::App& command) {
       .add_option("--incentive", zone->incentive, "The most to pay a household in that negotiation")
       ->needs(bid)
       ->type_name("X");
-  command.add_flag("--dry-run", zone->dry_run, "Show cost, budget left and interval width only");
+  add_report_option(command, zone->report_file);
+  command
+      .add_option("--profile-epsilon", zone->profile_epsilon,
+                  "Also pay this for the report's time-of-day profile")
+      ->needs("--report")
+      ->type_name("E");
+  command.add_flag("--dry-run", zone->dry_run, "Show cost, budget left and interval width only")
+      ->excludes("--report");
   command.add_flag("--json", zone->json, "Print JSON");
   return [zone] { return zone->run(); };
 }

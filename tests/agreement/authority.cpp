@@ -61,15 +61,15 @@ TEST_CASE("an agreement survives its JSON, and not a change to it") {
                          .aggregators = {PublicKey::random(), PublicKey::random()},
                          .min_cohort = 10,
                          .allowances = {{QueryClass::general, 3h, Epsilon{1}}}}};
-  Json document = parse_json(parties.agreement.to_json().dump(2));
-  CHECK(Agreement::from_json(document).authentic());
-  CHECK(Agreement::from_json(document).id() == parties.agreement.id());
+  Json document = parse_json(Json(parties.agreement).dump(2));
+  CHECK(document.get<Agreement>().authentic());
+  CHECK(document.get<Agreement>().id() == parties.agreement.id());
 
   document["terms"]["budget"] = "20";
   IcaAccountant accountant{Epsilon{1}, MemoryLedger{}};
-  CHECK_THROWS_WITH(accountant.accept(Agreement::from_json(document)), mentions("did not sign"));
+  CHECK_THROWS_WITH(accountant.accept(document.get<Agreement>()), mentions("did not sign"));
   document["format"] = 2;
-  CHECK_THROWS_WITH(Agreement::from_json(document), mentions("format 2"));
+  CHECK_THROWS_WITH(document.get<Agreement>(), mentions("format 2"));
 }
 
 TEST_CASE("a query without authority is denied free") {

@@ -12,8 +12,9 @@ foreach(header IN LISTS headers)
 endforeach()
 file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${all}\nint main() { return 0; }\n")
 target_sources(every_header PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
-target_link_libraries(every_header PRIVATE hxai::pilot)
+target_link_libraries(every_header PRIVATE hxai::pilot hxai::mqtt)
 target_compile_options(every_header PRIVATE -O0)
+target_precompile_headers(every_header PRIVATE <Eigen/Core> <nlohmann/json.hpp> <chrono>)
 add_test(NAME "every header compiles alone and links twice" COMMAND every_header)
 
 add_test(NAME "includes respect the trust boundary" COMMAND ${CMAKE_COMMAND}
@@ -41,7 +42,7 @@ foreach(property COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
   set_property(TARGET lint PROPERTY ${property}
     $<TARGET_PROPERTY:hxai_tests,${property}> $<TARGET_PROPERTY:hxai_command,${property}>)
 endforeach()
-target_link_libraries(lint PRIVATE hxai::pilot)
+target_link_libraries(lint PRIVATE hxai::pilot hxai::mqtt)
 target_compile_options(lint PRIVATE -Wno-return-type)  # a renamed main may end without a return
 lint_unit(examples "${all}" ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 lint_unit(tests "" ${PROJECT_SOURCE_DIR}/tests/*.cpp)

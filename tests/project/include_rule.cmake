@@ -27,6 +27,7 @@ function(forbid from to)
 endfunction()
 
 forbid("^hxai/(zone|agreement|privacy|core)/" "^hxai/(meter|explain|household|pilot)/|^xgboost/")
+forbid("^hxai/net/(aggregator|dealer|entity)_node" "^hxai/(meter|explain|household|pilot)/|mosquitto")
 forbid("^hxai/explain/(xgboost_model|prepared_shap|linear_shap|exact_shap)|^hxai/household/" "^xgboost/")
 file(GLOB folders RELATIVE ${ROOT}/include/hxai ${ROOT}/include/hxai/*)
 list(REMOVE_ITEM folders study hxai.hpp)

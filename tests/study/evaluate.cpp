@@ -103,5 +103,6 @@ TEST_CASE("household-months are whole enough, and can be resampled") {
   CHECK(format_day(months[3].timeline().day(0)) == "2024-03-01");
 
   const auto oracle = study::oracle_of(months, Parties{}.ask(1), Excess{});
-  CHECK(study::resample(oracle, 20'000, 1).mean.isApprox(oracle.mean, 0.02));
+  const study::Resampled many{months, 20'000, 1};
+  CHECK(study::oracle_of(many, Parties{}.ask(1), Excess{}).mean.isApprox(oracle.mean, 0.02));
 }

@@ -23,8 +23,36 @@ class Agreement {
  public:
   static constexpr int format = 1;
 
-  /// Reads a document without judging its signature: see `authentic`.
-  static Agreement from_json(const Json& document) {
+  /// The same for every revision, so an amended agreement keeps its spending.
+  const Digest& id() const { return id_; }
+  /// Of this revision's text.
+  const Digest& digest() const { return digest_; }
+  std::uint32_t revision() const { return revision_; }
+  const PublicKey& dealer() const { return dealer_; }
+  const Entity& entity() const { return entity_; }
+  const Terms& terms() const { return terms_; }
+
+  /// Whether the dealer that it names signed exactly this text.
+  bool authentic() const { return verify(dealer_, digest_, signature_); }
+
+ private:
+  friend class Dealer;
+  friend nlohmann::adl_serializer<Agreement>;
+
+  Agreement(const PublicKey& dealer, Entity entity, const Nonce& nonce, std::uint32_t revision,
+            Terms terms)
+      : dealer_{dealer},
+        entity_{std::move(entity)},
+        nonce_{nonce},
+        revision_{revision},
+        terms_{std::move(terms)},
+        id_{digest_of("hxai.agreement-id.1", dealer.hex() + entity_.key.hex() + nonce.hex())},
+        digest_{digest_of("hxai.agreement.1", canonical(signed_part()))} {
+    check_name("entity", entity_.name);
+    terms_.check();
+  }
+
+  static Agreement read(const Json& document) {
     const JsonFields fields{
         document,
         {"format", "dealer", "entity", "entity_key", "nonce", "revision", "terms", "signature"}};
@@ -40,38 +68,10 @@ class Agreement {
     return agreement;
   }
 
-  Json to_json() const {
+  Json written() const {
     Json document = signed_part();
     document["signature"] = signature_;
     return document;
-  }
-
-  /// The same for every revision, so an amended agreement keeps its spending.
-  const Digest& id() const { return id_; }
-  /// Of this revision's text.
-  const Digest& digest() const { return digest_; }
-  std::uint32_t revision() const { return revision_; }
-  const PublicKey& dealer() const { return dealer_; }
-  const Entity& entity() const { return entity_; }
-  const Terms& terms() const { return terms_; }
-
-  /// Whether the dealer that it names signed exactly this text.
-  bool authentic() const { return verify(dealer_, digest_, signature_); }
-
- private:
-  friend class Dealer;
-
-  Agreement(const PublicKey& dealer, Entity entity, const Nonce& nonce, std::uint32_t revision,
-            Terms terms)
-      : dealer_{dealer},
-        entity_{std::move(entity)},
-        nonce_{nonce},
-        revision_{revision},
-        terms_{std::move(terms)},
-        id_{digest_of("hxai.agreement-id.1", dealer.hex() + entity_.key.hex() + nonce.hex())},
-        digest_{digest_of("hxai.agreement.1", canonical(signed_part()))} {
-    check_name("entity", entity_.name);
-    terms_.check();
   }
 
   Json signed_part() const {
@@ -106,4 +106,25 @@ struct Revocation {
   bool authentic() const { return verify(dealer, digest(), signature); }
 };
 
+inline void to_json(Json& json, const Revocation& revocation) {
+  json = {{"agreement", revocation.agreement},
+          {"dealer", revocation.dealer},
+          {"signature", revocation.signature}};
+}
+
+inline void from_json(const Json& json, Revocation& revocation) {
+  const JsonFields fields{json, {"agreement", "dealer", "signature"}};
+  revocation = {fields.get<Digest>("agreement"), fields.get<PublicKey>("dealer"),
+                fields.get<Signature>("signature")};
+}
+
 }  // namespace hxai
+
+/// Reading a document does not judge its signature: see `authentic`.
+template <>
+struct nlohmann::adl_serializer<hxai::Agreement> {
+  static void to_json(hxai::Json& json, const hxai::Agreement& agreement) {
+    json = agreement.written();
+  }
+  static hxai::Agreement from_json(const hxai::Json& json) { return hxai::Agreement::read(json); }
+};

@@ -17,7 +17,7 @@ inline Json fields_of(const BudgetSet& set) {
 }
 
 inline Json fields_of(const Accepted& accepted) {
-  return {{"event", "accepted"}, {"agreement", accepted.agreement.to_json()}};
+  return {{"event", "accepted"}, {"agreement", accepted.agreement}};
 }
 
 inline Json fields_of(const Revoked& revoked) {
@@ -63,7 +63,7 @@ inline Entry entry_from(const Json& json) {
   const auto name = fields.get<std::string>("event");
   if (name == "budget") return {time, event::BudgetSet{fields.get<Epsilon>("budget")}};
   if (name == "accepted") {
-    return {time, event::Accepted{fields.read("agreement", Agreement::from_json)}};
+    return {time, event::Accepted{fields.get<Agreement>("agreement")}};
   }
   if (name == "revoked") {
     return {time, event::Revoked{fields.get<Digest>("agreement"), fields.get<PublicKey>("dealer")}};

@@ -26,7 +26,7 @@ struct Profile {
 /// Each category's mean signed SHAP value inside a daily window.
 struct Drivers {
   Epsilon epsilon{};
-  Window window{std::chrono::hours{17}, std::chrono::hours{21}};
+  Window window = evening_peak();
   double cap = 1;  ///< On the L1 norm of one household's vector, in kW or money an hour.
 };
 

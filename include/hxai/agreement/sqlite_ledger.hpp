@@ -22,6 +22,8 @@ namespace hxai {
 /// it, so damage is an error and never a refund. A copy of the object is the same ledger.
 class SqliteLedger {
  public:
+  static constexpr bool is_durable = true;
+
   /// A new household, with a new key. Throws StorageError if the file exists.
   static SqliteLedger create(const std::filesystem::path& path) {
     return SqliteLedger{sqlite::Database::create(path, format, [](sqlite::Database& database) {

@@ -100,8 +100,7 @@ class Statement {
   std::vector<Line> lines_;
 };
 
-inline std::ostream& operator<<(std::ostream& out, const Statement& statement) {
-  const Accounts& accounts = statement.accounts();
+inline Table table_of(const Statement& statement) {
   Table table{"lllrrl", {"when", "event", "who", "cost", "left", "what"}};
   for (const auto& line : statement.lines()) {
     table.add({format_instant(line.time), line.event, line.who,
@@ -109,9 +108,14 @@ inline std::ostream& operator<<(std::ostream& out, const Statement& statement) {
                line.what + (line.reason ? ": " + to_string(*line.reason) : "") +
                    (line.payment > 0 ? ", for a payment of " + fixed(line.payment, 2) : "")});
   }
+  return table;
+}
+
+inline std::ostream& operator<<(std::ostream& out, const Statement& statement) {
+  const Accounts& accounts = statement.accounts();
   return out << statement.household() << ": " << accounts.spent() << " spent and "
              << accounts.left() << " left of a budget of " << accounts.budget() << ".\n"
-             << table;
+             << table_of(statement);
 }
 
 inline void to_json(Json& json, const Statement& statement) {

@@ -67,11 +67,17 @@ class ByteReader {
     return values;
   }
 
-  Bytes bytes() {
+  /// Of what `bytes` wrote, without a copy.
+  ByteView view() {
     const auto count = static_cast<std::uint64_t>(integer());
     if (count > rest_.size()) throw InputError{"the message is cut short"};
     const auto content = rest_.first(static_cast<std::size_t>(count));
     rest_ = rest_.subspan(content.size());
+    return content;
+  }
+
+  Bytes bytes() {
+    const ByteView content = view();
     return {content.begin(), content.end()};
   }
 
@@ -85,6 +91,9 @@ class ByteReader {
   }
 
   bool done() const { return rest_.empty(); }
+  void check_done() const {
+    if (!done()) throw InputError{"the message has bytes past its end"};
+  }
 
  private:
   ByteView rest_;

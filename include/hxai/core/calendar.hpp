@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <iomanip>
 #include <string>
@@ -73,6 +75,19 @@ inline void check_day(Day day) {
   if (day < Day{year{0} / 1 / 1} || day > Day{year{9999} / 12 / 31}) {
     throw InputError{"a day must lie in the years 0 to 9999"};
   }
+}
+
+/// From days since 1970, as a message gives them.
+inline Date date_from(std::int64_t days) {
+  const Day day{std::chrono::days{std::clamp<std::int64_t>(days, -1'000'000, 3'000'000)}};
+  check_day(day);
+  return as_date(day);
+}
+
+/// From seconds since 1970, as a message gives them.
+inline Instant instant_from(std::int64_t seconds) {
+  static_cast<void>(date_from(seconds / 86'400));
+  return Instant{std::chrono::seconds{seconds}};
 }
 
 /// A run of local days, both ends included.

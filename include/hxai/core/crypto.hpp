@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <sodium.h>
 
@@ -65,6 +66,19 @@ using Digest = FixedBytes<crypto_generichash_BYTES, struct DigestTag>;
 using Nonce = FixedBytes<16, struct NonceTag>;
 using PublicKey = FixedBytes<crypto_sign_PUBLICKEYBYTES, struct PublicKeyTag>;
 using Signature = FixedBytes<crypto_sign_BYTES, struct SignatureTag>;
+
+inline void write_keys(ByteWriter& writer, const std::vector<PublicKey>& keys) {
+  for (const auto& key : keys) writer.raw(key.bytes);
+}
+
+/// Up to the end. They must ascend, so that none comes twice.
+inline std::vector<PublicKey> read_keys(ByteReader& reader) {
+  std::vector<PublicKey> keys;
+  while (!reader.done()) keys.push_back({reader.raw<32>()});
+  if (std::ranges::adjacent_find(keys, std::greater_equal{}) != keys.end())
+    throw InputError{"the keys are not in ascending order"};
+  return keys;
+}
 
 /// BLAKE2b-256 of the purpose, a newline and the text. A hash or signature made for one purpose
 /// is thus never valid for another.

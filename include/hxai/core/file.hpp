@@ -32,4 +32,13 @@ inline std::string read_file(const std::filesystem::path& path, std::uintmax_t m
   return {std::istreambuf_iterator<char>{in}, {}};
 }
 
+/// If it is new, only its owner can enter it.
+inline void make_private_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  if (std::filesystem::create_directories(folder, error)) {
+    std::filesystem::permissions(folder, std::filesystem::perms::owner_all, error);
+  }
+  if (error) throw StorageError{"cannot create " + quote(folder.string()) + ": " + error.message()};
+}
+
 }  // namespace hxai

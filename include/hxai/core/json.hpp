@@ -106,6 +106,12 @@ class JsonFields {
     return has(key) ? std::optional<T>{get<T>(key)} : std::nullopt;
   }
 
+  /// Empty if it is absent.
+  template <class T>
+  std::vector<T> list(const std::string& key) const {
+    return has(key) ? get<std::vector<T>>(key) : std::vector<T>{};
+  }
+
  private:
   const Json* object_;
 };

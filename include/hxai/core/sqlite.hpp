@@ -43,6 +43,11 @@ class Database {
       return {first, first + sqlite3_column_bytes(statement_.get(), column)};
     }
 
+    Bytes bytes(int column) const {
+      const std::string content = text(column);
+      return {content.begin(), content.end()};
+    }
+
    private:
     friend Database;
     Rows(const Database& database, sqlite3_stmt* statement)
@@ -160,6 +165,10 @@ class Database {
   static int bind(sqlite3_stmt* statement, int position, const std::string& value) {
     return sqlite3_bind_text64(statement, position, value.data(), value.size(), SQLITE_TRANSIENT,
                                SQLITE_UTF8);
+  }
+
+  static int bind(sqlite3_stmt* statement, int position, ByteView value) {
+    return sqlite3_bind_blob64(statement, position, value.data(), value.size(), SQLITE_TRANSIENT);
   }
 
   int check(int status) const {

@@ -26,6 +26,10 @@ class Table {
     rows_.push_back(std::move(row));
   }
 
+  const std::string& alignment() const { return alignment_; }
+  /// The heading first.
+  const std::vector<std::vector<std::string>>& rows() const { return rows_; }
+
   friend std::ostream& operator<<(std::ostream& out, const Table& table) {
     for (const auto& row : table.rows_) {
       std::string line;

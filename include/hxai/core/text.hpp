@@ -37,8 +37,15 @@ template <class... Parts>
   return out.text();
 }
 
+/// Never "-0.00".
 inline std::string fixed(double value, int decimals) {
-  return concat(std::fixed, std::setprecision(decimals), value);
+  std::string text = concat(std::fixed, std::setprecision(decimals), value);
+  if (text.starts_with('-') && text.find_first_not_of("-0.") == std::string::npos) text.erase(0, 1);
+  return text;
+}
+
+inline std::string percent(double part, int decimals = 0) {
+  return fixed(100 * part, decimals) + '%';
 }
 
 /// The shortest decimal that reads back as the same double.

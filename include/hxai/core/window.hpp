@@ -65,8 +65,17 @@ class Window {
   std::chrono::minutes length_;
 };
 
+inline Window evening_peak() { return {std::chrono::hours{17}, std::chrono::hours{21}}; }
+inline Window night_hours() { return {std::chrono::hours{23}, std::chrono::hours{6}}; }
+
 inline std::string to_string(const Window& window) {
   return format_time_of_day(window.from()) + '-' + format_time_of_day(window.to());
+}
+
+inline void check_apart(const Window& a, const Window& b) {
+  if (a.overlap(b.from(), b.length()).count() > 0) {
+    throw InputError{"the windows " + to_string(a) + " and " + to_string(b) + " overlap"};
+  }
 }
 
 /// Reads a length of time such as "3h" or "30min".

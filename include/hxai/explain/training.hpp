@@ -26,11 +26,14 @@ struct Training {
   int trees = 60;
   int depth = 4;
   double learning_rate = 0.15;
+  int least_leaf_rows = 1;
 
   void check() const {
-    const bool valid = trees >= 1 && depth >= 1 && learning_rate > 0 && learning_rate <= 1;
+    const bool valid =
+        trees >= 1 && depth >= 1 && learning_rate > 0 && learning_rate <= 1 && least_leaf_rows >= 1;
     if (!valid) {
-      throw InputError{"training needs a tree, a depth of 1 or more and a learning rate in (0, 1]"};
+      throw InputError{
+          "training needs a tree, a depth and a leaf of 1 or more, and a learning rate in (0, 1]"};
     }
   }
 };
@@ -93,6 +96,7 @@ Ensemble train(const Eigen::DenseBase<Features>& features, const Eigen::DenseBas
   set("tree_method", "hist");
   set("base_score", "0");
   set("max_depth", std::to_string(training.depth));
+  set("min_child_weight", std::to_string(training.least_leaf_rows));  // each row weighs 1
   set("eta", shortest(training.learning_rate));
   for (int round = 0; round < training.trees; ++round) {
     check_xgboost(XGBoosterUpdateOneIter(booster, round, data));

@@ -10,6 +10,7 @@
 #include <hxai/explain/explainer.hpp>
 #include <hxai/household/comparison.hpp>
 #include <hxai/household/features.hpp>
+#include <hxai/household/paid_release.hpp>
 #include <hxai/household/readings.hpp>
 #include <hxai/household/statistics.hpp>
 #include <hxai/privacy/release.hpp>
@@ -48,13 +49,10 @@ class PrivateDataBox {
       }
       return layout.denial();
     }
-    const auto paid = accountant_.spend(query, [&](Receipt receipt) {
-      const Statistic statistic = statistic_of(readings_, explainer_, query, *layout);
+    const auto paid = paid_release(accountant_, summarizer_, query, *layout, [&] {
+      Statistic statistic = statistic_of(readings_, explainer_, query, *layout);
       if (statistic.failure) failures_.push_back({query.id(), *statistic.failure});
-      Randomness secure;
-      return ReleaseOf<S>::draw(summarizer_, layout->bound().enforce(statistic.values),
-                                layout->digest(), std::move(receipt), secure)
-          .encode();
+      return std::move(statistic.values);
     });
     if (!paid) return fitted(paid.denial());
     return ReleaseOf<S>::decode(*paid);
@@ -85,11 +83,7 @@ class PrivateDataBox {
       return Denial{Reason::untrusted,
                     "this box does not answer under " + to_string(query.trust()) + " trust"};
     }
-    try {
-      return layout_for(readings_, query);
-    } catch (const InputError& misfit) {
-      return Denial{Reason::out_of_scope, misfit.what()};
-    }
+    return hxai::layout_if_fit(readings_.categories(), readings_.timeline().time_zone, query);
   }
 
   /// An agreement over several zones may permit categories that this one lacks.

@@ -20,8 +20,39 @@ namespace hxai {
 /// players are the zone's categories in order, and then the model's context players.
 struct Observations {
   Dataset data;
+  std::vector<Day> days;
   std::vector<std::chrono::seconds> times_of_day;
   std::chrono::seconds step;
+
+  /// Under the cost model.
+  Eigen::VectorXd prices() const { return data.features.rightCols(1); }
+
+  /// How much of each row lies inside, from 0 to 1.
+  Eigen::VectorXd parts_inside(const Window& window) const {
+    Eigen::VectorXd parts(times_of_day.size());
+    for (Eigen::Index row = 0; const auto time : times_of_day) {
+      parts[row++] = hours_in(window.overlap(time, step)) / hours_in(step);
+    }
+    return parts;
+  }
+
+  /// Of a value for each row. Throws if no row lies inside.
+  double mean_inside(const Window& window, const Eigen::VectorXd& values) const {
+    const Eigen::VectorXd parts = parts_inside(window);
+    if (parts.sum() == 0) {
+      throw std::runtime_error{"no complete reading lies in the window " + to_string(window)};
+    }
+    return parts.dot(values) / parts.sum();
+  }
+
+  /// The same for each part of the day.
+  Eigen::VectorXd by_time(std::chrono::minutes length, const Eigen::VectorXd& values) const {
+    Eigen::VectorXd means(whole_day / length);
+    for (Eigen::Index part = 0; part < means.size(); ++part) {
+      means[part] = mean_inside({part * length, (part + 1) * length}, values);
+    }
+    return means;
+  }
 };
 
 namespace detail {
@@ -87,11 +118,13 @@ class FeatureBuilder {
                            Eigen::VectorXd(rows.size()),
                            {std::move(player_of_column_), players_}},
                           {},
+                          {},
                           readings_->timeline().step};
     for (Eigen::Index kept = 0; const auto row : rows) {
       for (Eigen::Index at = 0; const auto& column : columns_)
         observed.data.features(kept, at++) = column[row];
       observed.data.target[kept++] = target_[row];
+      observed.days.push_back(readings_->timeline().day(row));
       observed.times_of_day.push_back(times_[static_cast<std::size_t>(row)]);
     }
     return observed;

@@ -26,60 +26,50 @@ struct Statistic {
 
 /// The layout of an answer from these readings. Throws InputError if the query does not fit what
 /// was declared of them; it looks at no value.
-inline Layout layout_for(const Readings& readings, const Query& query) {
-  if (const auto& clock = readings.timeline().time_zone.name(); clock != query.scope().time_zone) {
-    throw InputError{"the household's clock is " + clock + ", not " + query.scope().time_zone};
+inline Layout layout_for(const Categories& categories, const TimeZone& clock, const Query& query) {
+  if (clock.name() != query.scope().time_zone) {
+    throw InputError{"the household's clock is " + clock.name() + ", not " +
+                     query.scope().time_zone};
   }
-  return {readings.categories(), query};
+  return {categories, query};
+}
+
+inline Layout layout_for(const Readings& readings, const Query& query) {
+  return layout_for(readings.categories(), readings.timeline().time_zone, query);
 }
 
 namespace detail {
 
-/// A row counts by how much of it lies inside.
-inline double mean_inside(const Window& window, const Observations& observed,
-                          const Eigen::VectorXd& values) {
-  double sum = 0;
-  double seconds = 0;
-  for (Eigen::Index row = 0; const auto time : observed.times_of_day) {
-    const auto inside = static_cast<double>(window.overlap(time, observed.step).count());
-    sum += inside * values[row++];
-    seconds += inside;
+inline void check_shape(const Explanation& explanation, const Observations& observed) {
+  if (explanation.values.rows() != observed.data.target.size() ||
+      explanation.values.cols() != observed.data.players.count()) {
+    throw std::runtime_error{"the explanation does not have a value for each row and player"};
   }
-  if (seconds == 0)
-    throw std::runtime_error{"no complete reading lies in the window " + to_string(window)};
-  return sum / seconds;
 }
 
-inline Eigen::VectorXd by_time(std::chrono::minutes step, const Observations& observed,
-                               const Eigen::VectorXd& values) {
-  Eigen::VectorXd means(whole_day / step);
-  for (Eigen::Index part = 0; part < means.size(); ++part) {
-    means[part] = mean_inside({part * step, (part + 1) * step}, observed, values);
-  }
-  return means;
+inline void check_units(const Explanation& explanation, const std::string& unit) {
+  if (explanation.link == Link::identity) return;
+  throw std::runtime_error{"the explanation is in " + to_string(explanation.link) + " units, not " +
+                           unit};
 }
 
 inline Eigen::VectorXd summarize_shap(const Explanation& explanation, const Observations& observed,
                                       const Categories& categories, const Question& question,
                                       const Layout& layout) {
   const Eigen::MatrixXd& shap = explanation.values;
-  if (explanation.link != Link::identity && !layout.bound().is_shares()) {
-    throw std::runtime_error{"the explanation is in " + to_string(explanation.link) +
-                             " units, not " + layout.unit()};
-  }
-  if (shap.rows() != observed.data.target.size() || shap.cols() != observed.data.players.count()) {
-    throw std::runtime_error{"the explanation does not have a value for each row and player"};
-  }
+  if (!layout.bound().is_shares()) check_units(explanation, layout.unit());
+  check_shape(explanation, observed);
   if (const auto* appliance = std::get_if<Appliance>(&question)) {
-    return by_time(appliance->step, observed,
-                   shap.col(static_cast<Eigen::Index>(categories.index_of(appliance->category))));
+    return observed.by_time(
+        appliance->step,
+        shap.col(static_cast<Eigen::Index>(categories.index_of(appliance->category))));
   }
   const auto* drivers = std::get_if<Drivers>(&question);
   Eigen::VectorXd by_label = Eigen::VectorXd::Zero(std::ssize(layout.labels()));
   for (Eigen::Index player = 0; player < shap.cols(); ++player) {
     const Eigen::VectorXd values = shap.col(player);
     by_label[static_cast<Eigen::Index>(layout.label_of(static_cast<std::size_t>(player)))] +=
-        drivers != nullptr ? mean_inside(drivers->window, observed, values)
+        drivers != nullptr ? observed.mean_inside(drivers->window, values)
                            : values.cwiseAbs().mean();
   }
   return by_label;
@@ -97,7 +87,7 @@ Statistic statistic_of(const Readings& readings, const E& explainer, const Query
     const Observations observed = observe(readings, query.scope());
     const Eigen::VectorXd values =
         query.kind() == QueryKind::profile
-            ? detail::by_time(granularity_of(query.question()), observed, observed.data.target)
+            ? observed.by_time(granularity_of(query.question()), observed.data.target)
             : detail::summarize_shap(explainer.explain(observed.data), observed,
                                      readings.categories(), query.question(), layout);
     if (!values.allFinite()) return {zero, "the explanation is not finite"};

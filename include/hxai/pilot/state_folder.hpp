@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <hxai/agreement/sqlite_ledger.hpp>
+#include <hxai/core/file.hpp>
 #include <hxai/core/json_parser.hpp>
 #include <hxai/core/sqlite.hpp>
 #include <hxai/pilot/state.hpp>
@@ -126,15 +127,6 @@ class StateFolder {
     read_keys();
   }
 
-  static void make_private_folder(const std::filesystem::path& folder) {
-    std::error_code error;
-    if (std::filesystem::create_directories(folder, error)) {
-      std::filesystem::permissions(folder, std::filesystem::perms::owner_all, error);
-    }
-    if (error)
-      throw StorageError{"cannot create " + quote(folder.string()) + ": " + error.message()};
-  }
-
   static std::filesystem::path aggregator_path(const std::filesystem::path& folder,
                                                std::size_t role) {
     return folder / concat("aggregator-", role + 1, ".sqlite");
@@ -166,9 +158,8 @@ class StateFolder {
           "CREATE TABLE parties (operator_key TEXT NOT NULL, dealer_key TEXT NOT NULL, "
           "agreement TEXT NOT NULL)");
       database.run("CREATE TABLE members (id TEXT PRIMARY KEY, key TEXT NOT NULL UNIQUE)");
-      database.run(
-          "INSERT INTO parties VALUES (?, ?, ?)", key.secret_hex(), dealer.secret_hex(),
-          canonical(Operator::for_zone(zone.name, aggregators, key, dealer).agreement.to_json()));
+      database.run("INSERT INTO parties VALUES (?, ?, ?)", key.secret_hex(), dealer.secret_hex(),
+                   canonical(Operator::for_zone(zone.name, aggregators, key, dealer).agreement));
     };
     if (const auto path = folder / "zone.sqlite";
         create_once(path, [&] { sqlite::Database::create(path, format, fill); })) {
@@ -180,7 +171,7 @@ class StateFolder {
     const auto row = database_.row("SELECT operator_key, agreement FROM parties");
     try {
       Operator asker{Querier{std::string{Operator::name}, SigningKey::from_secret_hex(row.text(0))},
-                     Agreement::from_json(parse_json(row.text(1)))};
+                     parse_json(row.text(1)).get<Agreement>()};
       const Entity& entity = asker.querier;
       if (asker.agreement.authentic() && asker.agreement.entity().key == entity.key) return asker;
     } catch (const InputError& error) {

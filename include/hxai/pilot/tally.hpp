@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <hxai/agreement/decision.hpp>
+#include <hxai/agreement/denial_counts.hpp>
 #include <hxai/core/json.hpp>
 #include <hxai/core/text.hpp>
 
@@ -22,14 +23,12 @@ struct Tally {
   std::optional<Epsilon> least_left;        ///< Among those who answer.
   double payments = 0;                      ///< That negotiation promised, in all.
   std::map<Epsilon, std::size_t> epsilons;  ///< How many answer at each.
-  /// How many deny for each reason, and the first one's words.
-  std::map<Reason, std::pair<std::size_t, std::string>> denials;
+  DenialCounts denials;
   std::optional<Denial> refusal;  ///< Why the zone as a whole gives no answer.
 
   void count(const Outcome<Quote>& decision) {
     if (!decision) {
-      auto& [households, message] = denials[decision.denial().reason];
-      if (households++ == 0) message = concat(decision.denial());
+      denials.add(decision.denial());
       return;
     }
     ++(decision->stored ? stored : charged);
@@ -64,26 +63,18 @@ inline std::ostream& operator<<(std::ostream& out, const Tally& tally) {
   }
   if (tally.least_left)
     out << "Budget left afterwards: at least " << *tally.least_left << " each.\n";
-  for (const auto& [reason, denied] : tally.denials) {
-    out << "Denied by " << counted(denied.first, "household")
-        << (denied.first > 1 ? ", the first because " : " because ") << denied.second << ".\n";
-  }
+  out << tally.denials;
   if (tally.refusal) out << "No answer: " << *tally.refusal << ".\n";
   return out;
 }
 
 inline void to_json(Json& json, const Tally& tally) {
-  Json denials = Json::array();
-  for (const auto& [reason, denied] : tally.denials) {
-    denials.push_back(
-        {{"reason", reason}, {"message", denied.second}, {"households", denied.first}});
-  }
   json = {{"charged", tally.charged},
           {"stored", tally.stored},
           {"cost", tally.most_cost.value()},
           {"budget_left", tally.least_left ? Json(tally.least_left->value()) : Json()},
           {"payments", tally.payments},
-          {"denials", denials},
+          {"denials", tally.denials},
           {"refusal", tally.refusal ? Json(tally.refusal->message) : Json()}};
 }
 

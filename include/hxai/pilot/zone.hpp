@@ -41,6 +41,12 @@ struct Zone {
     return members[member].load(unread);
   }
 
+  const Member& member(const std::string& id) const {
+    const auto found = std::ranges::find(members, id, &Member::id);
+    if (found == members.end()) throw InputError{"the zone has no household " + quote(id)};
+    return *found;
+  }
+
   Model model(ModelKind kind) const {
     if (kind == ModelKind::load) return Load{};
     if (kind == ModelKind::forecast) return forecast;

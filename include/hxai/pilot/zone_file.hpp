@@ -38,7 +38,7 @@ inline std::vector<std::string> one_or_more(const JsonFields& fields, const std:
 inline Tariff tariff_from(const Json& json) {
   const JsonFields fields{json, {"base", "rates"}};
   Tariff tariff{fields.get<double>("base")};
-  for (const auto& entry : fields.find<std::vector<Json>>("rates").value_or(std::vector<Json>{})) {
+  for (const auto& entry : fields.list<Json>("rates")) {
     const JsonFields rate{entry, {"window", "price"}};
     tariff.rates.push_back(
         {Window::parse(rate.get<std::string>("window")), rate.get<double>("price")});
@@ -74,12 +74,14 @@ inline Zone public_facts(const JsonFields& fields) {
 
 class ZoneFileReader {
  public:
-  ZoneFileReader(const JsonFields& fields, std::filesystem::path folder)
+  ZoneFileReader(const JsonFields& fields, std::filesystem::path folder, bool needs_households)
       : zone_{public_facts(fields)},
-        budget_{fields.get<Epsilon>("budget")},
+        budget_{needs_households || fields.has("households") ? fields.get<Epsilon>("budget")
+                                                             : Epsilon{}},
         folder_{std::move(folder)} {
     if (fields.has("context"))
       fields.read("context", [&](const Json& json) { read_context(json); });
+    if (!needs_households && !fields.has("households")) return;
     fields.read("households", [&](const Json& entries) {
       if (!entries.is_array() || entries.empty()) throw InputError{"expected a list of households"};
       for (const auto& entry : entries) {
@@ -207,14 +209,15 @@ class ZoneFileReader {
 }  // namespace detail
 
 /// Reads a zone file, but none of its households' meter files. Errors name the file and the key.
-inline Zone read_zone_file(const std::filesystem::path& path) {
+/// An aggregator's or entity's copy needs no households.
+inline Zone read_zone_file(const std::filesystem::path& path, bool needs_households = true) {
   return at_place(printable(path.string()), [&] {
     const Json document = parse_json(read_file(path, max_zone_file_bytes));
     const JsonFields fields{
         document,
         {"format", "zone", "timezone", "categories", "period", "budget", "cap_kw", "min_cohort",
          "tariff", "context", "forecast", "households"}};
-    return detail::ZoneFileReader{fields, path.parent_path()}.zone();
+    return detail::ZoneFileReader{fields, path.parent_path(), needs_households}.zone();
   });
 }
 

@@ -45,9 +45,9 @@ class Release {
     const Charge charge{.query = {reader.raw<32>()},
                         .household = {reader.raw<32>()},
                         .epsilon = Epsilon::from_millionths(reader.integer()),
-                        .date = Date{std::chrono::days{reader.integer()}}};
+                        .date = date_from(reader.integer())};
     Release release{charge, {reader.raw<32>()}, P::decode(reader), false};
-    if (!reader.done()) throw InputError{"the release has bytes past its end"};
+    reader.check_done();
     return release;
   }
 

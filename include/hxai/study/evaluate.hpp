@@ -78,6 +78,14 @@ Evaluation evaluate(const Oracle& oracle, const Query& query, const S& summarize
   return evaluation;
 }
 
+/// With the library's summarizer for the query's trust model.
+template <std::derived_from<ZonalAggregator> A = ZonalAggregator>
+Evaluation evaluate(const Oracle& oracle, const Query& query,
+                    const TrialOptions<ResultOf<A>>& options = {}) {
+  return query.trust() == Trust::split ? evaluate(oracle, query, SplitSummarizer{}, options)
+                                       : evaluate<A>(oracle, query, LaplaceSummarizer{}, options);
+}
+
 /// Explains each household once, then scores many noisy answers against the noise-free one.
 template <ScorableAggregator A = ZonalAggregator, Population P, Explainer E, SummarizerFor<A> S>
 Evaluation evaluate(const P& population, const Query& query, const E& explainer,

@@ -58,7 +58,8 @@ struct Evaluation {
   Eigen::Index top;
   Eigen::MatrixXi rank_flow;  ///< How often each label, a row, came in each place, a column.
 
-  std::string method;  ///< A name for its row in a table.
+  Eigen::VectorXd sample;  ///< The first trial's estimate.
+  std::string method;      ///< A name for its row in a table.
 
   Score paid;  ///< The epsilon of each household that answers.
   Score mae;
@@ -85,6 +86,7 @@ struct Evaluation {
   }
 
   void score(const Eigen::VectorXd& estimate) {
+    if (trials() == 0) sample = estimate;
     mae.add(mean_absolute_error(estimate, oracle));
     cosine.add(study::cosine(estimate, oracle));
     spearman.add(study::spearman(estimate, oracle));

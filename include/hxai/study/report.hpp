@@ -41,7 +41,7 @@ inline void print_oracle(std::ostream& out, const Evaluation& evaluation) {
 }
 
 inline std::string percent(const Score& score) {
-  return score.count() == 0 ? "-" : fixed(100 * score.mean(), 1) + '%';
+  return score.count() == 0 ? "-" : hxai::percent(score.mean(), 1);
 }
 
 /// A row for each evaluation, named by its trust model, epsilon and method.

@@ -34,14 +34,39 @@ std::vector<Readings> household_months(const P& population) {
   return months;
 }
 
-/// So many households, drawn with replacement from those already explained.
-inline Oracle resample(const Oracle& oracle, std::size_t households, std::uint64_t seed) {
-  check_cohort_size(households);
-  Dice dice{seed, 0};
-  std::vector<Statistic> drawn(households);
-  for (auto& statistic : drawn)
-    statistic = oracle.statistics[dice.bits() % oracle.statistics.size()];
-  return bound_all(oracle.categories, oracle.layout, std::move(drawn));
+/// So many households, drawn with replacement from a population that must outlive it.
+template <Population P>
+class Resampled {
+ public:
+  Resampled(const P& source, std::size_t households, std::uint64_t seed) : source_{&source} {
+    check_cohort_size(households);
+    if (source.size() == 0) throw InputError{"there is no household to draw from"};
+    Dice dice{seed, 0};
+    drawn_.resize(households);
+    for (auto& index : drawn_) index = dice.bits() % source.size();
+  }
+  Resampled(const P&& source, std::size_t households, std::uint64_t seed) = delete;
+
+  std::size_t size() const { return drawn_.size(); }
+  decltype(auto) operator[](std::size_t index) const { return (*source_)[drawn_[index]]; }
+
+  const P& source() const { return *source_; }
+  const std::vector<std::size_t>& drawn() const { return drawn_; }
+
+ private:
+  const P* source_;
+  std::vector<std::size_t> drawn_;
+};
+
+/// Explains each household of the source once, however often it was drawn.
+template <Population P, Explainer E>
+Oracle oracle_of(const Resampled<P>& population, const Query& query, const E& explainer,
+                 const Workers& workers = {}) {
+  const Oracle source = oracle_of(population.source(), query, explainer, workers);
+  std::vector<Statistic> statistics;
+  statistics.reserve(population.size());
+  for (const auto index : population.drawn()) statistics.push_back(source.statistics[index]);
+  return bound_all(source.categories, source.layout, std::move(statistics));
 }
 
 }  // namespace hxai::study

@@ -40,6 +40,20 @@ inline Query rehearsal_of(const Query& query) {
   return {std::move(request), {}};
 }
 
+/// A query for a study, which needs no dealer, agreement or key.
+inline Query rehearsal_of(const Question& question, Scope scope = {}) {
+  if (scope.zone.empty()) scope.zone = "default";
+  Request request{.entity = {},
+                  .agreement = {},
+                  .question = question,
+                  .scope = std::move(scope),
+                  .rehearsal = true};
+  if (request.trust() == Trust::split) {
+    request.aggregators = {SigningKey{}.public_key(), SigningKey{}.public_key()};
+  }
+  return {std::move(request), {}};
+}
+
 /// Zero for a household that sits out.
 inline Epsilon epsilon_within(const std::vector<Epsilon>& limits, std::size_t household,
                               const Query& query) {

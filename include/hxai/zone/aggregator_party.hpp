@@ -14,6 +14,7 @@
 
 #include <hxai/agreement/record.hpp>
 #include <hxai/privacy/split.hpp>
+#include <hxai/zone/local_sum.hpp>
 #include <hxai/zone/noised_sum.hpp>
 
 namespace hxai {
@@ -43,11 +44,16 @@ class AggregatorParty {
     state_->roll[zone].insert(household);
   }
 
+  /// Why the entity may not ask this.
+  std::optional<Denial> refusal(const Query& query) const {
+    return state_->record.transact(
+        [&](auto& transaction) { return state_->record.refusal(transaction, query); });
+  }
+
   /// Its place among the query's aggregators. Throws InputError if it may not serve the query.
   std::size_t role_in(const Query& query) const {
-    const auto denial = state_->record.transact(
-        [&](auto& transaction) { return state_->record.refusal(transaction, query); });
-    if (denial) throw InputError{"the aggregator refuses: " + denial->message};
+    if (const auto denial = refusal(query))
+      throw InputError{"the aggregator refuses: " + denial->message};
     const auto& keys = query.request().aggregators;
     if (!contains(keys, key())) throw InputError{"the query does not name this aggregator"};
     return keys[0] == key() ? 0 : 1;
@@ -64,37 +70,55 @@ class AggregatorParty {
     return share;
   }
 
-  /// What it published for a query, if anything.
-  std::optional<NoisedSum> published(const Query& query) const {
+  /// What it published for a query, encoded.
+  std::optional<Bytes> stored(const Query& query) const {
     return state_->record.transact([&](const auto& transaction) {
-      const Bytes* stored = transaction.accounts->published(query.id());
-      return stored != nullptr ? std::optional{NoisedSum::decode(*stored)} : std::nullopt;
+      const Bytes* sum = transaction.accounts->published(query.id());
+      return sum != nullptr ? std::optional{*sum} : std::nullopt;
     });
+  }
+
+  /// The same under split trust, decoded.
+  std::optional<NoisedSum> published(const Query& query) const {
+    const auto sum = stored(query);
+    return sum ? std::optional{NoisedSum::decode(*sum)} : std::nullopt;
+  }
+
+  /// Under local trust too it answers once, so that late households do not change an answer.
+  Outcome<Bytes> publish(const Query& query, const LocalSum& sum) const {
+    if (query.trust() != Trust::local) throw InputError{"the query is not under local trust"};
+    return answer_once(query, sum.cohort.size(), [&](Date /*today*/) { return sum.encode(); });
   }
 
  private:
   friend ShareAggregator<L>;
 
-  /// Noises an exact sum of shares and stores it with its cohort, before it returns. Asked again,
-  /// it returns that first answer, whatever the sum. Throws InputError if it may not answer.
-  NoisedSum publish(const Query& query, NoisedSum sum) const {
-    const auto answer = state_->record.transact([&](auto& transaction) -> Outcome<Bytes> {
-      if (auto denial = state_->record.refusal(transaction, query)) return *denial;
-      if (const Bytes* stored = transaction.accounts->published(query.id())) return *stored;
-      if (sum.cohort.size() < query.scope().min_cohort) {
-        return Denial{Reason::cohort_too_small,
-                      concat(counted(sum.cohort.size(), "household"),
-                             " answered, and the minimum cohort is ", query.scope().min_cohort)};
-      }
+  /// Noises an exact sum of shares.
+  Outcome<Bytes> publish(const Query& query, NoisedSum sum) const {
+    return answer_once(query, sum.cohort.size(), [&](Date today) {
       Randomness secure;
       add_aggregator_noise(sum.values, query.epsilon(), secure);
-      sum.date = date_of(transaction.now);
-      Bytes bytes = sum.encode();
+      sum.date = today;
+      return sum.encode();
+    });
+  }
+
+  /// Stores the answer before it returns. Asked again, it returns that first one.
+  template <class Answer>
+  Outcome<Bytes> answer_once(const Query& query, std::size_t households,
+                             const Answer& answer) const {
+    return state_->record.transact([&](auto& transaction) -> Outcome<Bytes> {
+      if (auto denial = state_->record.refusal(transaction, query)) return *denial;
+      if (const Bytes* first = transaction.accounts->published(query.id())) return *first;
+      if (households < query.scope().min_cohort) {
+        return Denial{Reason::cohort_too_small,
+                      concat(counted(households, "household"),
+                             " answered, and the minimum cohort is ", query.scope().min_cohort)};
+      }
+      Bytes bytes = answer(date_of(transaction.now));
       transaction.add(event::Published{query.id(), bytes});
       return bytes;
     });
-    if (!answer) throw InputError{"the aggregator refuses: " + answer.denial().message};
-    return NoisedSum::decode(*answer);
   }
 
   struct State {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <numeric>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -58,6 +59,26 @@ inline Claims claims_of(const ZoneEstimate& estimate) {
     claims.tiers.push_back(std::move(tier));
   }
   return claims;
+}
+
+/// Labels by place as far as the claims go, and otherwise in the zone's own order.
+struct Ranking {
+  std::vector<std::size_t> order;
+  std::vector<std::string> places;  ///< Of each label: "1", "2-4", or "?" if no place is known.
+};
+
+inline Ranking ranking_of(const Claims& claims) {
+  Ranking ranking{{}, std::vector<std::string>(claims.half_width.size(), "?")};
+  for (const auto& tier : claims.tiers) {
+    const std::size_t first = ranking.order.size() + 1;
+    ranking.order.insert(ranking.order.end(), tier.begin(), tier.end());
+    if (claims.tiers.size() == 1) break;
+    for (const auto label : tier) {
+      ranking.places[label] =
+          tier.size() == 1 ? concat(first) : concat(first, '-', ranking.order.size());
+    }
+  }
+  return ranking;
 }
 
 }  // namespace hxai

@@ -77,6 +77,14 @@ class Cohort {
     return estimate;
   }
 
+  /// Ascending.
+  std::vector<PublicKey> members() const {
+    std::vector<PublicKey> keys{households_.begin(), households_.end()};
+    std::ranges::sort(keys);
+    return keys;
+  }
+
+  Date answered() const { return answered_; }
   std::size_t size() const { return households_.size(); }
   const Query& query() const { return query_; }
   const Layout& layout() const { return layout_; }

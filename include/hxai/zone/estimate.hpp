@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -59,5 +61,24 @@ struct ZoneEstimate {
   Eigen::VectorXd low() const { return mean - half_width; }
   Eigen::VectorXd high() const { return mean + half_width; }
 };
+
+inline std::vector<double> mean_of(std::span<const std::int64_t> sums, std::size_t households) {
+  std::vector<double> mean;
+  mean.reserve(sums.size());
+  for (const auto sum : sums)
+    mean.push_back(static_cast<double>(sum) / static_cast<double>(households));
+  return mean;
+}
+
+/// Throws InputError unless an aggregator's published sum fits the query.
+template <class Sum>
+void check_answers(const Query& query, const Layout& layout, const Sum& sum) {
+  if (sum.query != query.id()) throw InputError{"a sum answers another query"};
+  if (sum.labels != layout.digest() || sum.values.size() != layout.bound().width()) {
+    throw InputError{"a sum is for another list of categories"};
+  }
+  if (sum.cohort.size() < query.scope().min_cohort)
+    throw InputError{"a sum is of less than the minimum cohort"};
+}
 
 }  // namespace hxai

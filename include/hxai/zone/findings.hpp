@@ -143,11 +143,9 @@ inline std::vector<std::string> advice(const ZoneEstimate& estimate, const Claim
   if (const auto& headroom = estimate.headroom) {
     const double low = (*headroom - estimate.half_width[0]) / radius;
     const double high = (*headroom + estimate.half_width[0]) / radius;
-    const auto percent = [](double part) {
-      return fixed(100 * std::clamp(part, 0.0, 1.0), 0) + '%';
-    };
     std::string text =
-        concat("On average, ", percent(low), " to ", percent(high), " of the cap of ",
+        concat("On average, ", percent(std::clamp(low, 0.0, 1.0)), " to ",
+               percent(std::clamp(high, 0.0, 1.0)), " of the cap of ",
                cap_of(estimate.query.question()), ' ', estimate.unit, " goes unused.");
     if (high < 0.15) text += " It is tight: large homes are scaled down to it.";
     if (low > 0.7) text += " It is loose: a lower cap would cut the noise in proportion.";

@@ -17,6 +17,23 @@ namespace hxai {
 /// Which release of which household. Two aggregators agree on a list of these.
 using Report = std::pair<PublicKey, Nonce>;
 
+inline void write_reports(ByteWriter& writer, const std::vector<Report>& reports) {
+  for (const auto& [household, report] : reports) {
+    writer.raw(household.bytes);
+    writer.raw(report.bytes);
+  }
+}
+
+/// Up to the end.
+inline std::vector<Report> read_reports(ByteReader& reader) {
+  std::vector<Report> reports;
+  while (!reader.done()) {
+    const PublicKey household{reader.raw<32>()};
+    reports.emplace_back(household, Nonce{reader.raw<16>()});
+  }
+  return reports;
+}
+
 /// What one aggregator publishes. Alone it is uniformly random.
 struct NoisedSum {
   static constexpr std::int64_t format = 1;
@@ -36,38 +53,23 @@ struct NoisedSum {
     writer.integer(static_cast<std::int64_t>(role));
     writer.integer(date.time_since_epoch().count());
     writer.integers(values);
-    for (const auto& [household, report] : cohort) {
-      writer.raw(household.bytes);
-      writer.raw(report.bytes);
-    }
+    write_reports(writer, cohort);
     return std::move(writer).take();
   }
 
   static NoisedSum decode(ByteView bytes) {
     ByteReader reader{bytes};
     if (reader.integer() != format) throw InputError{"the sum is in an unknown format"};
-    NoisedSum sum{{reader.raw<32>()},
-                  {reader.raw<32>()},
-                  static_cast<std::size_t>(reader.integer()),
-                  Date{std::chrono::days{reader.integer()}},
-                  reader.integers(),
-                  {}};
-    while (!reader.done()) {
-      const PublicKey household{reader.raw<32>()};
-      sum.cohort.emplace_back(household, Nonce{reader.raw<16>()});
-    }
-    return sum;
+    return {
+        {reader.raw<32>()},          {reader.raw<32>()}, static_cast<std::size_t>(reader.integer()),
+        date_from(reader.integer()), reader.integers(),  read_reports(reader)};
   }
 };
 
 /// From the sum of some households' vectors with both aggregators' noise in it.
 inline ZoneEstimate split_estimate(const Query& query, const Layout& layout,
                                    std::span<const std::int64_t> sums, std::size_t households) {
-  std::vector<double> mean;
-  mean.reserve(sums.size());
-  for (const auto sum : sums)
-    mean.push_back(static_cast<double>(sum) / static_cast<double>(households));
-  ZoneEstimate estimate{query, layout, mean,
+  ZoneEstimate estimate{query, layout, mean_of(sums, households),
                         predicted_noise(1, query.epsilon(), households, Trust::split)};
   estimate.households = households;
   return estimate;
@@ -78,17 +80,11 @@ inline ZoneEstimate split_estimate(const Query& query, const Layout& layout,
 inline ZoneEstimate combine(const Categories& categories, const Query& query,
                             const NoisedSum& first, const NoisedSum& second) {
   const Layout layout{categories, query};
-  for (const auto* sum : {&first, &second}) {
-    if (sum->query != query.id() || sum->labels != layout.digest() ||
-        sum->values.size() != layout.bound().width()) {
-      throw InputError{"a sum answers another query"};
-    }
-  }
+  check_answers(query, layout, first);
+  check_answers(query, layout, second);
   if (first.role == second.role) throw InputError{"both sums are from the same aggregator"};
   if (first.cohort != second.cohort)
     throw InputError{"the aggregators summed different households"};
-  if (first.cohort.size() < query.scope().min_cohort)
-    throw InputError{"the sums are of less than the minimum cohort"};
 
   std::vector<std::int64_t> sums(first.values.size());
   std::ranges::transform(first.values, second.values, sums.begin(), wrapping_sum);

@@ -62,16 +62,7 @@ class BarAxis {
 inline Table table_of(const ZoneEstimate& estimate, const Claims& claims) {
   const int decimals = decimals_for(estimate.half_width.minCoeff());
   const BarAxis axis{estimate};
-  std::vector<std::size_t> order;
-  std::vector<std::string> places(estimate.labels.size(), "?");
-  for (const auto& tier : claims.tiers) {
-    const std::size_t first = order.size() + 1;
-    for (const auto label : tier) order.push_back(label);
-    if (claims.tiers.size() == 1) break;
-    for (const auto label : tier) {
-      places[label] = tier.size() == 1 ? concat(first) : concat(first, '-', order.size());
-    }
-  }
+  auto [order, places] = ranking_of(claims);
   if (is_by_time(estimate.query.question())) std::iota(order.begin(), order.end(), 0);
 
   Table table{"llrrl", {"place", "", estimate.unit, "95% interval", axis.heading()}};

@@ -21,6 +21,19 @@ namespace hxai {
 struct Offer {
   std::vector<Report> reports;
   bool is_published = false;  ///< If so, the other must sum exactly these.
+
+  Bytes encode() const {
+    ByteWriter writer;
+    writer.integer(is_published ? 1 : 0);
+    write_reports(writer, reports);
+    return std::move(writer).take();
+  }
+
+  static Offer decode(ByteView bytes) {
+    ByteReader reader{bytes};
+    const bool is_published = reader.integer() != 0;
+    return {read_reports(reader), is_published};
+  }
 };
 
 template <Ledger L>
@@ -41,6 +54,9 @@ class ShareAggregator {
 
   /// Throws InputError, and stays as it was, for a share that does not belong here.
   void add(const Release<Payload>& release) { insert(open(release)); }
+
+  /// The same for this aggregator's half alone, as a network delivers it.
+  void add(const PublicKey& household, ByteView sealed) { insert(open(household, sealed)); }
 
   /// Opens many in parallel, skips those that `add` would refuse, and returns how many it took.
   std::size_t add_all(std::span<const Release<Payload>> releases, const Workers& workers = {}) {
@@ -78,11 +94,21 @@ class ShareAggregator {
     return published ? Offer{published->cohort, true} : Offer{held_reports()};
   }
 
+  /// False if the other has already summed a share that is not here.
+  bool can_agree(const Offer& theirs) const {
+    if (!theirs.is_published) return true;
+    const auto published = party_.published(query_);
+    const auto ours = published ? published->cohort : held_reports();
+    return std::ranges::all_of(theirs.reports, [&](const Report& report) {
+      return std::ranges::binary_search(ours, report);
+    });
+  }
+
   /// Drops the shares whose other half did not arrive. Throws InputError if the other has already
   /// summed a share that is not here, since an answer without it could never be combined.
   void agree(Offer theirs) {
     std::ranges::sort(theirs.reports);
-    if (theirs.is_published && !std::ranges::includes(offer().reports, theirs.reports)) {
+    if (!can_agree(theirs)) {
       throw InputError{
           "the other aggregator has answered for households whose shares are not here yet"};
     }
@@ -94,13 +120,21 @@ class ShareAggregator {
 
   /// Throws InputError before `agree`, under the minimum cohort, or once the query has expired.
   NoisedSum finish() && {
+    const auto sum = std::move(*this).publish();
+    if (!sum) throw InputError{"the aggregator refuses: " + sum.denial().message};
+    return NoisedSum::decode(*sum);
+  }
+
+  /// The same, encoded, and with a refusal as a value.
+  Outcome<Bytes> publish() && {
     if (stage_ != Stage::agreed) throw InputError{"the aggregators have not agreed on a cohort"};
     std::vector<std::int64_t> sums(layout_.bound().width());
     for (const auto& [household, share] : shares_) {
       std::ranges::transform(sums, share.values, sums.begin(), wrapping_sum);
     }
     return party_.publish(
-        query_, {query_.id(), layout_.digest(), role_, {}, std::move(sums), held_reports()});
+        query_,
+        NoisedSum{query_.id(), layout_.digest(), role_, {}, std::move(sums), held_reports()});
   }
 
  private:
@@ -113,17 +147,20 @@ class ShareAggregator {
   };
 
   Share open(const Release<Payload>& release) const {
-    check_collecting();
     if (release.seeded())
       throw InputError{"the release has seeded shares, which are for studies only"};
-    Share share = party_.open(release.payload().sealed.at(role_), query_.scope().zone);
+    return open(release.charge().household, release.payload().sealed.at(role_));
+  }
+
+  Share open(const PublicKey& household, ByteView sealed) const {
+    check_collecting();
+    Share share = party_.open(sealed, query_.scope().zone);
     if (share.query != query_.id() || share.role != role_)
       throw InputError{"the share answers another query"};
     if (share.labels != layout_.digest() || share.values.size() != layout_.bound().width()) {
       throw InputError{"the share is for another list of categories"};
     }
-    if (share.household != release.charge().household)
-      throw InputError{"the share is another household's"};
+    if (share.household != household) throw InputError{"the share is another household's"};
     return share;
   }
 

@@ -14,6 +14,7 @@
 #include <hxai/zone/aggregator.hpp>
 #include <hxai/zone/cohort.hpp>
 #include <hxai/zone/estimate.hpp>
+#include <hxai/zone/local_sum.hpp>
 
 namespace hxai {
 
@@ -60,11 +61,16 @@ class ZonalAggregator {
     return all.sums;
   }
 
+  /// For an entity in another process, which gives it to `combine`.
+  LocalSum published_sum() const {
+    return {cohort_.query().id(), cohort_.layout().digest(), cohort_.answered(), sums(),
+            households_at(),      cohort_.members()};
+  }
+
   /// Throws InputError unless it is ready.
   ZoneEstimate finish() && {
     cohort_.check_ready();
-    std::map<Epsilon, std::size_t> counts;
-    for (const auto& [epsilon, group] : groups_) counts[epsilon] = group.households;
+    const auto counts = households_at();
     const auto weights = weights_of(counts, weighting_);
     std::vector<double> mean(width());
     for (const auto& [epsilon, group] : groups_) {
@@ -91,6 +97,12 @@ class ZonalAggregator {
       households += more;
     }
   };
+
+  std::map<Epsilon, std::size_t> households_at() const {
+    std::map<Epsilon, std::size_t> counts;
+    for (const auto& [epsilon, group] : groups_) counts[epsilon] = group.households;
+    return counts;
+  }
 
   std::size_t width() const { return cohort_.layout().bound().width(); }
 

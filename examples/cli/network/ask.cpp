@@ -1,0 +1,111 @@
+#include <chrono>
+#include <cstdint>
+#include <iostream>
+#include <optional>
+#include <string>
+
+#include <hxai/agreement/querier.hpp>
+#include <hxai/net/entity_node.hpp>
+
+#include "../options.hpp"
+#include "../output_file.hpp"
+#include "../report/zone_page.hpp"
+#include "../terminal.hpp"
+#include "common.hpp"
+
+namespace cli {
+namespace {
+
+using namespace hxai;
+
+class AskCommand : public PartyCommand {
+ public:
+  explicit AskCommand(CLI::App& command) : PartyCommand{command, net::Role::entity} {
+    auto& running = add("run", "Ask one query, and wait for its answer", [this] { return ask(); });
+    source_.declare(running);
+    asked_.declare(running);
+    network_.declare(running);
+    running.add_option("--agreement", agreement_, "What hxai dealer approve printed")
+        ->required()
+        ->type_name("FILE");
+    running.add_option("--epsilon", epsilon_, "What each household pays")
+        ->required()
+        ->type_name("E");
+    running.add_option("--floor", floor_, "Let households pay less, down to this")->type_name("E");
+    running.add_option("--trust", trust_, "Who adds the noise (default: the agreement's first)");
+    running.add_option("--round", round_, "A new round has new noise, and is charged again")
+        ->transform(whole_number(1, UINT32_MAX))
+        ->type_name("N");
+    running.add_option("--min-cohort", min_cohort_, "If more than the agreement's")
+        ->transform(whole_number(1, net::max_roster))
+        ->type_name("N");
+    running.add_option("--deadline", deadline_, "Seconds that boxes have to answer (default 60)")
+        ->transform(whole_number(1, 86'400))
+        ->type_name("S");
+    add_report_option(running, report_file_);
+    running.add_flag("--json", json_, "Print JSON");
+  }
+
+ private:
+  net::Call call_for(const pilot::Zone& zone, const SigningKey& key) const {
+    const Agreement agreement = at_place(printable(agreement_), [&] {
+      return parse_json(read_file(agreement_, 1 << 20)).get<Agreement>();
+    });
+    const Question question = asked_.question(zone, epsilon_);
+    Scope scope =
+        asked_.scope(zone, question, trust_.value_or(to_string(agreement.terms().trusts.front())));
+    scope.round = round_;
+    scope.min_cohort = std::max(scope.min_cohort, min_cohort_);
+    if (floor_) scope.floor = Epsilon::parse(*floor_);
+    const Instant now = system_now();
+    return {agreement, Querier{agreement.entity().name, key}.ask(agreement, question, scope), now,
+            now + std::chrono::seconds{deadline_}};
+  }
+
+  int ask() const {
+    const pilot::Zone zone = source_.zone(/*needs_households=*/false);
+    const SigningKey key = store().ledger.key();
+    const net::Call call = call_for(zone, key);
+    const auto page_file = report_file_ ? std::optional{OutputFile{*report_file_}} : std::nullopt;
+
+    stop_on_signals();
+    net::Service service{
+        net::EntityNode{
+            {{call.agreement.dealer(), zone.name}, log_line}, key, zone.categories, call},
+        network_.transport()};
+    service.run_until([&] { return stop_requested || service.node().answer(); });
+    if (!service.node().answer()) {
+      std::cerr << "hxai: stopped. The round goes on, and asking again gets its answer free.\n";
+      return exit_fault;
+    }
+
+    const net::Answer& answer = *service.node().answer();
+    if (answer.estimate || json_) print_result(answer, json_);
+    if (!answer.estimate) {
+      std::cerr << "hxai: " << answer;
+      return exit_denied;
+    }
+    if (page_file)
+      page_file->write(zone_page({*answer.estimate, concat(*answer.turnout)}, std::nullopt));
+    return exit_answered;
+  }
+
+  ZoneOptions source_;
+  QueryOptions asked_;
+  BrokerOptions network_;
+  std::string agreement_;
+  std::string epsilon_;
+  std::optional<std::string> floor_;
+  std::optional<std::string> trust_;
+  std::uint32_t round_ = 1;
+  std::size_t min_cohort_ = 1;
+  int deadline_ = 60;
+  std::optional<std::string> report_file_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+Run ask_command(CLI::App& command) { return party_command<AskCommand>(command); }
+
+}  // namespace cli

@@ -1,0 +1,106 @@
+#include <chrono>
+#include <iostream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <hxai/agreement/agreement_text.hpp>
+#include <hxai/explain/tree_shap.hpp>
+#include <hxai/net/box_node.hpp>
+#include <hxai/pilot/state.hpp>
+
+#include "../options.hpp"
+#include "../terminal.hpp"
+#include "common.hpp"
+
+namespace cli {
+namespace {
+
+using namespace hxai;
+
+class BoxCommand : public PartyCommand {
+ public:
+  explicit BoxCommand(CLI::App& command) : PartyCommand{command, net::Role::box} {
+    auto& running =
+        add("run", "Answer queries under accepted agreements", [this] { return answer(); });
+    source_.declare(running);
+    network_.declare_with_dealer(running);
+    running.add_option("--id", id_, "The household, if the zone has more than one")
+        ->type_name("ID");
+    running
+        .add_option("--trust-aggregator", trusted_, "Split trust needs one of its two among these")
+        ->type_name("KEY");
+    running
+        .add_option("--work-time", work_time_,
+                    "Seconds from a query to its answer, whatever the work takes (default 10)")
+        ->transform(whole_number(1, 86'400))
+        ->type_name("S");
+
+    add("offers", "Show the agreements that the running box has heard of",
+        [this] { return offers(); });
+    add("accept", "Consent to one of them", [this] { return accept(); })
+        .add_option("id", offer_, "The start of its id")
+        ->required();
+  }
+
+ private:
+  int answer() const {
+    const pilot::Zone zone = source_.zone();
+    if (!id_ && zone.size() > 1)
+      throw InputError{"the zone has several households, so name one with --id"};
+    const pilot::Member member = id_ ? zone.member(*id_) : zone.members.front();
+    net::BoxOptions options{member.policy, std::chrono::seconds{work_time_}};
+    options.policy.aggregators = parse_keys("--trust-aggregator", trusted_);
+    const auto surroundings = network_.surroundings(zone.name);
+
+    auto kept = store();
+    meter::Notes changes;
+    pilot::follow_budget(member, kept.ledger, changes);
+    for (const auto& change : changes) log_line(change);
+    const auto readings = [member] {
+      try {
+        meter::Notes unlogged;
+        return member.load(unlogged);
+      } catch (const InputError&) {
+        // The cause may quote a reading, which a log must not hold.
+        throw InputError{"the meter files of " + quote(member.id) +
+                         " cannot be read; hxai household shows why"};
+      }
+    };
+    return serve(
+        net::BoxNode{surroundings, std::move(kept), readings, TreeShap{}, std::move(options)},
+        network_);
+  }
+
+  int offers() const {
+    auto kept = store();
+    const Accounts accounts = accounts_of(kept.ledger);
+    const auto all = net::offers_to(kept);
+    if (all.empty())
+      print_notes({"no agreement has been offered; a box hears of them while it runs"});
+    for (const auto& offer : all)
+      std::cout << offer << "It is " << net::standing_of(offer, accounts) << ".\n\n";
+    return exit_answered;
+  }
+
+  int accept() const {
+    const auto kept = store();
+    const Agreement offer = net::pick(net::offers_to(kept), offer_);
+    net::accept(kept, offer);
+    std::cout << offer << "It is accepted.\n";
+    return exit_answered;
+  }
+
+  ZoneOptions source_;
+  NetworkOptions network_;
+  std::optional<std::string> id_;
+  std::vector<std::string> trusted_;
+  std::chrono::seconds::rep work_time_ = net::BoxOptions{}.work_time.count();
+  std::string offer_;
+};
+
+}  // namespace
+
+Run box_command(CLI::App& command) { return party_command<BoxCommand>(command); }
+
+}  // namespace cli

@@ -1,0 +1,158 @@
+#pragma once
+// What the commands of the networked parties share.
+
+#include <atomic>
+#include <csignal>
+#include <iostream>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+
+#include <hxai/core/file.hpp>
+#include <hxai/net/mqtt.hpp>
+#include <hxai/net/service.hpp>
+#include <hxai/net/store.hpp>
+
+#include "../commands.hpp"
+
+namespace cli {
+
+inline hxai::PublicKey parse_key(const std::string& option, const std::string& hex) {
+  return hxai::at_place(option + ' ' + hxai::quote(hex), [&] {
+    const auto key = hxai::PublicKey::parse(hex);
+    static_cast<void>(hxai::Recipient{key});
+    return key;
+  });
+}
+
+inline std::vector<hxai::PublicKey> parse_keys(const std::string& option,
+                                               const std::vector<std::string>& texts) {
+  std::vector<hxai::PublicKey> keys;
+  keys.reserve(texts.size());
+  for (const auto& text : texts) keys.push_back(parse_key(option, text));
+  return keys;
+}
+
+inline void log_line(const std::string& line) {
+  std::cerr << hxai::format_instant(hxai::system_now()) + ' ' + hxai::printable(line) + '\n';
+}
+
+struct BrokerOptions {
+  std::string address;
+  std::optional<std::string> ca_file;
+  std::optional<std::string> username;
+  std::optional<std::string> password_file;
+
+  void declare(CLI::App& command) {
+    command
+        .add_option("--broker", address, "The MQTT broker; TLS is used unless it is on loopback")
+        ->required()
+        ->type_name("HOST[:PORT]");
+    command
+        .add_option("--ca-file", ca_file, "Who vouches for it (default: the system's authorities)")
+        ->type_name("FILE");
+    auto* user = command.add_option("--username", username, "At the broker")->type_name("NAME");
+    command.add_option("--password-file", password_file, "Its first line is the password")
+        ->needs(user)
+        ->type_name("FILE");
+  }
+
+  hxai::net::MqttTransport transport() const {
+    auto broker = hxai::net::Broker::parse(address);
+    if (ca_file) broker.ca_file = *ca_file;
+    broker.username = username;
+    if (password_file) {
+      const auto text = hxai::at_place(hxai::printable(*password_file),
+                                       [&] { return hxai::read_file(*password_file, 4096); });
+      broker.password = text.substr(0, text.find_first_of("\r\n"));
+    }
+    return hxai::net::MqttTransport{std::move(broker), log_line};
+  }
+};
+
+/// A party's place on the network, unless it is the dealer.
+struct NetworkOptions : BrokerOptions {
+  std::string dealer;
+
+  void declare_with_dealer(CLI::App& command) {
+    declare(command);
+    command.add_option("--dealer", dealer, "The dealer's public key")->required()->type_name("KEY");
+  }
+
+  hxai::net::Surroundings surroundings(const std::string& zone) const {
+    return {{parse_key("--dealer", dealer), zone}, log_line};
+  }
+};
+
+inline std::atomic<bool> stop_requested = false;
+
+inline void stop_on_signals() {
+  for (const int signal : {SIGTERM, SIGINT})
+    std::signal(signal, [](int /*signal*/) { stop_requested = true; });
+}
+
+/// Until SIGTERM or SIGINT.
+template <hxai::net::Node N>
+int serve(N node, const BrokerOptions& broker) {
+  stop_on_signals();
+  hxai::net::Service service{std::move(node), broker.transport()};
+  service.run_until([] { return stop_requested.load(); });
+  log_line("stopped");
+  return exit_answered;
+}
+
+/// The actions of one party, such as `hxai box run`. Each works on the folder in --state.
+class PartyCommand {
+ public:
+  PartyCommand(CLI::App& command, hxai::net::Role role) : command_{&command}, role_{role} {
+    command.require_subcommand(1);
+    add("keys", "Create the party's folder if there is none, and print its public key", [this] {
+      const bool is_new = !hxai::net::has_store(folder_);
+      std::cout << (is_new ? create_store(folder_, role_) : store()).key().hex() << '\n';
+      if (is_new)
+        std::cerr << "note: created a key and a ledger in " << hxai::printable(folder_) << '\n';
+      return exit_answered;
+    });
+  }
+  PartyCommand(const PartyCommand&) = delete;
+  PartyCommand& operator=(const PartyCommand&) = delete;
+  ~PartyCommand() = default;
+
+  int run() const { return actions_.at(command_->get_subcommands().front())(); }
+
+ protected:
+  CLI::App& add(const std::string& name, const std::string& summary, Run action) {
+    CLI::App* added = command_->add_subcommand(name, summary);
+    added->add_option("--state", folder_, "The party's folder")
+        ->required()
+        ->check([](const std::string& text) { return text.empty() ? "it names no folder" : ""; })
+        ->type_name("DIR");
+    actions_[added] = std::move(action);
+    return *added;
+  }
+
+  hxai::net::Store<> store() const {
+    if (!hxai::net::has_store(folder_)) {
+      throw hxai::StorageError{"there is no ledger in " + hxai::quote(folder_) +
+                               "; a new party starts with: hxai " + command_->get_name() + " keys"};
+    }
+    return open_store(folder_, role_);
+  }
+
+ private:
+  CLI::App* command_;
+  hxai::net::Role role_;
+  std::string folder_;
+  std::map<const CLI::App*, Run> actions_;
+};
+
+template <class Command>
+Run party_command(CLI::App& command) {
+  return [party = std::make_shared<Command>(command)] { return party->run(); };
+}
+
+}  // namespace cli

@@ -1,0 +1,164 @@
+#include <chrono>
+#include <iostream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <hxai/agreement/agreement_text.hpp>
+#include <hxai/net/dealer_node.hpp>
+
+#include "../options.hpp"
+#include "../terminal.hpp"
+#include "common.hpp"
+
+namespace cli {
+namespace {
+
+using namespace hxai;
+
+struct TermsOptions {
+  std::string budget;
+  std::string purpose = Terms{}.purpose;
+  std::vector<std::string> aggregators;
+  std::vector<std::string> trusts;
+  std::vector<std::string> kinds;
+  std::vector<std::string> categories;
+  std::optional<std::string> most_epsilon;
+  std::optional<std::string> until;
+  std::string finest = "1h";
+  std::size_t min_cohort = 10;
+
+  void declare(CLI::App& command) {
+    command.add_option("--budget", budget, "The most that one household pays under it")
+        ->required()
+        ->type_name("E");
+    command.add_option("--aggregator", aggregators, "One for local trust, and a second for split")
+        ->required()
+        ->type_name("KEY");
+    command.add_option("--purpose", purpose, "Why the entity asks");
+    command.add_option("--trust", trusts, "Trust models (default: all that its aggregators allow)")
+        ->delimiter(',');
+    command.add_option("--query", kinds, "Kinds of query (default: all)")
+        ->delimiter(',')
+        ->type_name("KIND");
+    command.add_option("--category", categories, "One that a query may name (default: all)")
+        ->type_name("NAME");
+    command.add_option("--most-epsilon", most_epsilon, "For one query (default: the budget)")
+        ->type_name("E");
+    command.add_option("--finest", finest, "The shortest window or step (default 1h)");
+    command
+        .add_option("--min-cohort", min_cohort, "The fewest households in an answer (default 10)")
+        ->transform(whole_number(1, net::max_roster))
+        ->type_name("N");
+    command.add_option("--until", until, "Its last day (default: a year from now)")
+        ->type_name("YYYY-MM-DD");
+  }
+
+  Terms terms() const {
+    const Day start{today().time_since_epoch()};
+    Terms terms{
+        .budget = Epsilon::parse(budget),
+        .purpose = purpose,
+        .categories = categories,
+        .finest = {parse_minutes(finest)},
+        .validity = Period{start, until ? parse_day(*until) : start + std::chrono::days{365}},
+        .aggregators = parse_keys("--aggregator", aggregators),
+        .min_cohort = min_cohort};
+    if (aggregators.size() == 2) terms.trusts.push_back(Trust::split);
+    if (!trusts.empty()) terms.trusts = Json(trusts).get<std::vector<Trust>>();
+    if (!kinds.empty()) terms.kinds = Json(kinds).get<std::vector<QueryKind>>();
+    for (const auto queries : {QueryClass::general, QueryClass::specific}) {
+      if (most_epsilon)
+        terms.allowances.push_back(
+            {queries, terms.finest.time_of_day, Epsilon::parse(*most_epsilon)});
+    }
+    return terms;
+  }
+};
+
+class DealerCommand : public PartyCommand {
+ public:
+  explicit DealerCommand(CLI::App& command) : PartyCommand{command, net::Role::dealer} {
+    auto& enrolling = add_for_zone("enrol", "Enrol boxes in the zone", [this] { return enrol(); });
+    enrolling.add_option("keys", keys_, "The boxes' public keys")->required()->type_name("KEY");
+    enrolling.add_flag("--remove", remove_, "Take them out instead");
+
+    auto& approving =
+        add_for_zone("approve", "Sign an agreement, and print it", [this] { return approve(); });
+    approving.add_option("--entity", entity_, "The querying entity's public key")
+        ->required()
+        ->type_name("KEY");
+    approving.add_option("--name", name_, "What households see it called")->required();
+    terms_.declare(approving);
+
+    add_for_zone("revoke", "End an agreement for good", [this] { return revoke(); })
+        .add_option("id", id_, "The start of its id")
+        ->required();
+    add_for_zone("list", "Show the roster's size and the agreements", [this] { return list(); });
+    broker_.declare(add_for_zone("run", "Announce what the dealer has signed, now and later",
+                                 [this] { return serve(node(), broker_); }));
+  }
+
+ private:
+  CLI::App& add_for_zone(const std::string& name, const std::string& summary, Run action) {
+    auto& added = add(name, summary, std::move(action));
+    added.add_option("--zone", zone_, "The zone's name, as in its zone file")
+        ->required()
+        ->type_name("NAME");
+    return added;
+  }
+
+  net::DealerNode<SqliteLedger> node() const {
+    auto kept = store();
+    const net::Network network{kept.key(), zone_};
+    return {{network, log_line}, std::move(kept)};
+  }
+
+  static int signed_that(const std::string& what) {
+    print_notes({what + "; hxai dealer run announces it"});
+    return exit_answered;
+  }
+
+  int enrol() const {
+    const auto keys = parse_keys("key", keys_);
+    const auto roster = remove_ ? node().enrol({}, keys) : node().enrol(keys);
+    return signed_that("the roster has " + counted(roster.households.size(), "household"));
+  }
+
+  int approve() const {
+    const Agreement agreement =
+        node().approve({name_, parse_key("--entity", entity_)}, terms_.terms());
+    std::cout << pretty(agreement) << '\n';
+    return signed_that("signed agreement " + agreement.id().hex().substr(0, 16));
+  }
+
+  int revoke() const {
+    auto dealer = node();
+    dealer.revoke(net::pick(dealer.agreements(), id_));
+    return signed_that("revoked agreement " + id_);
+  }
+
+  int list() const {
+    const auto dealer = node();
+    std::cout << counted(dealer.roster().households.size(), "household") << " enrolled.\n";
+    for (const auto& agreement : dealer.agreements()) {
+      std::cout << '\n' << agreement << (dealer.has_revoked(agreement) ? "It is revoked.\n" : "");
+    }
+    return exit_answered;
+  }
+
+  std::string zone_;
+  std::vector<std::string> keys_;
+  bool remove_ = false;
+  std::string entity_;
+  std::string name_;
+  TermsOptions terms_;
+  std::string id_;
+  BrokerOptions broker_;
+};
+
+}  // namespace
+
+Run dealer_command(CLI::App& command) { return party_command<DealerCommand>(command); }
+
+}  // namespace cli

@@ -1,0 +1,169 @@
+#pragma once
+// What a household learns about itself. It is noise-free, so it never leaves the home.
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <ostream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include <hxai/core/table.hpp>
+#include <hxai/household/shifting.hpp>
+#include <hxai/household/statistics.hpp>
+
+namespace hxai {
+
+struct OwnReportOptions {
+  std::optional<Period> period{};
+  std::optional<Cost> prices{};  ///< Without them, savings are not given in money.
+  bool explain_cost = false;     ///< In place of load.
+  Window peak = evening_peak();
+  Window off_peak = night_hours();
+};
+
+struct OwnReport {
+  struct Row {
+    std::string category;
+    double kwh;
+    double use;                    ///< Its share of the energy.
+    double importance;             ///< Its share of the categories' mean absolute SHAP values.
+    double at_peak;                ///< Its mean SHAP value inside the peak, in `unit`.
+    Eigen::VectorXd by_hour;       ///< The same for each hour of the day.
+    double shiftable_kw;           ///< What moving it off-peak takes from the load at the peak.
+    std::optional<double> saving;  ///< What that takes from the period's bill.
+    Eigen::VectorXd kw;            ///< In each interval.
+    Eigen::VectorXd shap;          ///< In each interval.
+  };
+
+  OwnReportOptions options;
+  std::string target;  ///< "load" or "cost"
+  std::string unit;
+  double hours;           ///< That have complete readings.
+  std::vector<Row> rows;  ///< Of the categories that it uses, with the largest at the peak first.
+};
+
+namespace detail {
+
+template <Explainer E>
+OwnReport own_report(const Readings& readings, const E& explainer,
+                     const OwnReportOptions& options) {
+  const auto observed_as = [&](const Model& model) {
+    return observe(readings, {.period = options.period, .model = model});
+  };
+  const Observations observed =
+      observed_as(options.explain_cost ? Model{options.prices.value_or(Cost{})} : Load{});
+  const Explanation explanation = explainer.explain(observed.data);
+  check_shape(explanation, observed);
+  check_units(explanation, "kW or money");
+  const auto priced = options.prices ? std::optional{observed_as(*options.prices)} : std::nullopt;
+
+  const Eigen::Index categories = readings.kwh().cols();
+  const double step = hours_in(observed.step);
+  const double all_use = observed.data.features.leftCols(categories).cwiseAbs().sum();
+  const double all_shap = explanation.values.leftCols(categories).cwiseAbs().sum();
+  const auto taken_away = [&](const Observations& from, Eigen::Index category) -> Eigen::VectorXd {
+    const Eigen::VectorXd kw = from.data.features.col(category);
+    return kw - shifted(from, kw, options.peak, options.off_peak);
+  };
+
+  OwnReport report{options,
+                   options.explain_cost ? "cost" : "load",
+                   options.explain_cost ? "money/h" : "kW",
+                   step * static_cast<double>(observed.days.size()),
+                   {}};
+  for (Eigen::Index category = 0; category < categories; ++category) {
+    const Eigen::VectorXd kw = observed.data.features.col(category);
+    const Eigen::VectorXd shap = explanation.values.col(category);
+    if (kw.isZero(0)) continue;
+    std::optional<double> saving;
+    if (priced) saving = step * taken_away(*priced, category).dot(priced->prices());
+    report.rows.push_back(
+        {readings.categories()[static_cast<std::size_t>(category)], step * kw.sum(),
+         kw.cwiseAbs().sum() / all_use, all_shap > 0 ? shap.cwiseAbs().sum() / all_shap : 0,
+         observed.mean_inside(options.peak, shap), observed.by_time(std::chrono::hours{1}, shap),
+         observed.mean_inside(options.peak, taken_away(observed, category)), saving, kw, shap});
+  }
+  if (report.rows.empty()) throw InputError{"every reading in the period is zero"};
+  std::ranges::stable_sort(report.rows, std::greater{}, &OwnReport::Row::at_peak);
+  return report;
+}
+
+}  // namespace detail
+
+/// Throws InputError if the readings do not allow it.
+template <Explainer E>
+OwnReport own_report(const Readings& readings, const E& explainer,
+                     const OwnReportOptions& options = {}) {
+  check_apart(options.peak, options.off_peak);
+  try {
+    return detail::own_report(readings, explainer, options);
+  } catch (const std::runtime_error& lack) {
+    throw InputError{lack.what()};
+  }
+}
+
+/// The report in a few sentences.
+inline std::vector<std::string> findings(const OwnReport& report) {
+  using Row = OwnReport::Row;
+  const Row& driver = report.rows.front();
+  const Row& user = *std::ranges::max_element(report.rows, {}, &Row::kwh);
+  const Row& swing = *std::ranges::max_element(report.rows, {}, &Row::importance);
+  const auto peak = to_string(report.options.peak);
+  std::vector<std::string> sentences{
+      driver.at_peak < 0.0005 ? "Nothing runs above its own average at " + peak + '.'
+                              : concat(driver.category, " drives your peak: at ", peak, " it adds ",
+                                       fixed(driver.at_peak, 3), ' ', report.unit,
+                                       " to your average ", report.target, '.'),
+      concat(user.category, " uses the most energy: ", percent(user.use), " of it.")};
+  if (swing.importance > 0) {
+    sentences.push_back(concat(swing.category, " makes your ", report.target, " vary the most: ",
+                               percent(swing.importance), " of the variation."));
+  }
+  return sentences;
+}
+
+inline std::ostream& operator<<(std::ostream& out, const OwnReport& report) {
+  const auto& options = report.options;
+  out << "For your eyes only: these figures have no noise.\n";
+  if (options.period) out << to_string(*options.period) << ": ";
+  out << fixed(report.hours, 0) << " hours of complete readings.\n\n";
+  for (const auto& sentence : findings(report)) out << "  " << sentence << '\n';
+
+  Table drivers{"lrrrr", {"", "kWh", "of use", "of variation", report.unit + " at the peak"}};
+  Table savings{"lrr", {"", "kW off the peak", options.prices ? "off the bill" : ""}};
+  for (const auto& row : report.rows) {
+    drivers.add({row.category, fixed(row.kwh, 1), percent(row.use), percent(row.importance),
+                 fixed(row.at_peak, 3)});
+    savings.add(
+        {row.category, fixed(row.shiftable_kw, 3), row.saving ? fixed(*row.saving, 2) : ""});
+  }
+  return out << '\n'
+             << drivers << "\nIf it can wait from " << to_string(options.peak) << " until "
+             << to_string(options.off_peak) << ":\n"
+             << savings;
+}
+
+inline void to_json(Json& json, const OwnReport& report) {
+  json = {{"private", false},
+          {"findings", findings(report)},
+          {"period", or_null(report.options.period)},
+          {"hours", report.hours},
+          {"peak", to_string(report.options.peak)},
+          {"unit", report.unit}};
+  for (const auto& row : report.rows) {
+    json["categories"].push_back({{"category", row.category},
+                                  {"kwh", row.kwh},
+                                  {"use", row.use},
+                                  {"importance", row.importance},
+                                  {"at_peak", row.at_peak},
+                                  {"by_hour", std::vector(row.by_hour.begin(), row.by_hour.end())},
+                                  {"shiftable_kw", row.shiftable_kw},
+                                  {"saving", or_null(row.saving)}});
+  }
+}
+
+}  // namespace hxai

@@ -1,0 +1,189 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hxai/net/aggregator_round.hpp>
+#include <hxai/net/store.hpp>
+
+namespace hxai::net {
+
+/// An aggregator of one zone, under both trust models. What it takes is stored before it sends
+/// anything that rests on it, so after a restart it goes on where it was.
+template <DurableLedger L>
+class AggregatorNode {
+ public:
+  /// For each agreement, so that one entity cannot crowd out another.
+  static constexpr std::ptrdiff_t max_open_rounds = 8;
+  static constexpr std::ptrdiff_t max_kept_rounds = 32;
+
+  AggregatorNode(const Surroundings& surroundings, Store<L> store, Categories categories)
+      : postbox_{surroundings, store.ledger.key()},
+        party_{std::move(store.ledger), {surroundings.network.dealer}, surroundings.clock},
+        shelf_{std::move(store.shelf)},
+        categories_{std::move(categories)} {
+    resume();
+  }
+
+  const Postbox& postbox() const { return postbox_; }
+
+  std::vector<std::string> topics() const {
+    const Network& network = postbox_.network();
+    return {network.notice(Kind::revocation), network.notice(Kind::roster),
+            network.inbox(postbox_.key())};
+  }
+
+  void receive(ByteView message) {
+    const Envelope envelope = postbox_.sort(message);
+    switch (envelope.heading().kind) {
+      case Kind::revocation:
+        party_.revoke(from_json_in<Revocation>(envelope.open()));
+        break;
+      case Kind::roster:
+        take_roster(envelope);
+        break;
+      case Kind::query:
+        take_query(envelope);
+        break;
+      case Kind::cohort:
+        round_of(envelope).take_cohort(envelope, postbox_);
+        break;
+      case Kind::release:
+      case Kind::share:
+      case Kind::denial:
+        drop_unless(roster_.contains(envelope.heading().sender), Drop::unenrolled);
+        take_reply(envelope);
+        break;
+      default:
+        throw Dropped{Drop::misaddressed};
+    }
+  }
+
+  std::vector<Packet> tick() {
+    store_news();
+    std::vector<Packet> packets;
+    for (auto at = rounds_.begin(); at != rounds_.end();) {
+      auto& [id, round] = *at;
+      const bool was_open = round.is_open();
+      round.tick(postbox_, roster_, packets);
+      const bool has_ended = postbox_.now() >= round.call().ends();
+      if (has_ended && round.is_open())
+        postbox_.log(id, "ended unanswered: the aggregators did not agree in time");
+      if (was_open && (has_ended || !round.is_open())) shelf_.clear(row_of(id));
+      at = has_ended ? rounds_.erase(at) : std::next(at);
+    }
+    return packets;
+  }
+
+ private:
+  std::string row_of(const std::string& name) const {
+    return postbox_.network().id().hex() + '/' + name;
+  }
+  std::string row_of(const Digest& round) const { return row_of("round/" + round.hex()); }
+
+  void keep(std::string row, const Envelope& envelope) {
+    news_.push_back({std::move(row),
+                     envelope.heading().sender.hex() + hxai::to_string(envelope.heading().kind),
+                     {envelope.bytes().begin(), envelope.bytes().end()}});
+  }
+
+  /// All in one commit, since each takes a trip to the disk.
+  void store_news() {
+    if (news_.empty()) return;
+    shelf_.together([&] {
+      for (const auto& [row, name, message] : news_) shelf_.put(row, name, message);
+    });
+    news_.clear();
+  }
+
+  void resume() {
+    for (const auto& item : shelf_.items(row_of("roster"))) receive(item.message);
+    std::set<std::string> ended;
+    for (const auto& [row, name, message] : shelf_.items(row_of("round/"))) {
+      try {
+        const Envelope envelope = postbox_.sort(message);
+        if (envelope.heading().kind == Kind::query) {
+          take_query(envelope);
+        } else {
+          party_.enrol(postbox_.network().zone, envelope.heading().sender);  // it was, at the time
+          take_reply(envelope);
+        }
+        if (!round_of(envelope).is_open()) ended.insert(row);
+      } catch (const InputError&) {
+        ended.insert(row);
+      }
+    }
+    for (const auto& row : ended) shelf_.clear(row);
+    news_.clear();
+  }
+
+  void take_roster(const Envelope& envelope) {
+    Roster roster = Roster::decode(envelope.open());
+    drop_unless(roster.serial >= roster_.serial, Drop::replayed);
+    if (roster.serial == roster_.serial) return;
+    roster_ = std::move(roster);
+    for (const auto& key : roster_.households) party_.enrol(postbox_.network().zone, key);
+    keep(row_of("roster"), envelope);
+    postbox_.log("the roster has " + counted(roster_.households.size(), "household"));
+  }
+
+  void take_query(const Envelope& envelope) {
+    const Digest& id = envelope.heading().round;
+    if (const auto known = rounds_.find(id); known != rounds_.end()) {
+      drop_unless(envelope.heading().sender == known->second.call().agreement.entity().key,
+                  Drop::unenrolled);
+      envelope.open();
+      known->second.remind();
+      return;
+    }
+    Call call = Call::open(envelope, postbox_.network(), postbox_.now());
+    drop_unless(contains(call.aggregators(), postbox_.key()), Drop::misaddressed);
+    make_room(call.agreement.id());
+    postbox_.log(
+        id, concat(quote(call.agreement.entity().name), " asks ", describe(call.query.request()),
+                   ", under ", hxai::to_string(call.query.trust()), " trust"));
+    if (rounds_.try_emplace(id, std::move(call), envelope.bytes(), categories_, party_)
+            .first->second.is_open())
+      keep(row_of(id), envelope);
+  }
+
+  /// A finished round can be forgotten, as its answer is in the ledger.
+  void make_room(const Digest& agreement) {
+    const auto count = [&](bool open) {
+      return std::ranges::count_if(rounds_, [&](const auto& round) {
+        return round.second.call().agreement.id() == agreement && round.second.is_open() == open;
+      });
+    };
+    drop_unless(count(true) < max_open_rounds, Drop::excess);
+    if (count(false) < max_kept_rounds) return;
+    std::erase_if(rounds_, [&](const auto& round) {
+      return round.second.call().agreement.id() == agreement && !round.second.is_open();
+    });
+  }
+
+  void take_reply(const Envelope& envelope) {
+    round_of(envelope).take_reply(envelope, postbox_);
+    keep(row_of(envelope.heading().round), envelope);
+  }
+
+  AggregatorRound<L>& round_of(const Envelope& envelope) {
+    const auto found = rounds_.find(envelope.heading().round);
+    drop_unless(found != rounds_.end(), Drop::replayed);
+    return found->second;
+  }
+
+  Postbox postbox_;
+  AggregatorParty<L> party_;
+  Shelf shelf_;
+  Categories categories_;
+  Roster roster_;
+  std::map<Digest, AggregatorRound<L>> rounds_;
+  std::vector<Shelf::Item> news_;
+};
+
+}  // namespace hxai::net

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <vector>
+
+#include <hxai/agreement/agreement.hpp>
+#include <hxai/agreement/query_json.hpp>
+#include <hxai/net/bodies.hpp>
+#include <hxai/net/network.hpp>
+
+namespace hxai::net {
+
+/// One attempt to get a query answered. The same query may be called again, and is then free.
+struct Call {
+  static constexpr std::chrono::seconds longest = std::chrono::hours{24};
+  /// How far ahead of a party's clock an entity's may run.
+  static constexpr std::chrono::seconds clock_slack = std::chrono::minutes{5};
+
+  Agreement agreement;
+  Query query;
+  Instant opens;
+  Instant closes;  ///< Boxes send nothing after this.
+  Nonce nonce = Nonce::random();
+
+  /// Aggregators have until then to agree and to publish.
+  Instant ends() const { return closes + std::max(std::chrono::seconds{5}, (closes - opens) / 4); }
+
+  /// In the order of their roles. Under local trust, the agreement's first serves alone.
+  std::vector<PublicKey> aggregators() const {
+    if (query.trust() == Trust::split) return query.request().aggregators;
+    return {agreement.terms().aggregators.at(0)};
+  }
+
+  Bytes encode() const {
+    return body_of({{"agreement", agreement},
+                    {"query", query},
+                    {"opens", opens.time_since_epoch().count()},
+                    {"closes", closes.time_since_epoch().count()},
+                    {"nonce", nonce}});
+  }
+
+  /// What the messages of its round carry in their headings.
+  Digest round() const { return digest_of("hxai.round.1", encode()); }
+
+  static Call decode(ByteView body) {
+    const Json json = json_in(body);
+    const JsonFields fields{json, {"agreement", "query", "opens", "closes", "nonce"}};
+    Call call{fields.get<Agreement>("agreement"), fields.get<Query>("query"),
+              instant_from(fields.get<std::int64_t>("opens")),
+              instant_from(fields.get<std::int64_t>("closes")), fields.get<Nonce>("nonce")};
+    call.check();
+    return call;
+  }
+
+  /// The call in a message, if an entity with an agreement from the network's dealer signed it.
+  static Call open(const Envelope& envelope, const Network& network, Instant now) {
+    const Heading& heading = envelope.heading();
+    drop_unless(heading.kind == Kind::query && heading.network == network.id(), Drop::misaddressed);
+    Call call = decode(envelope.open());
+    drop_unless(
+        call.agreement.dealer() == network.dealer && call.agreement.entity().key == heading.sender,
+        Drop::unenrolled);
+    drop_unless(
+        call.agreement.authentic() && call.query.authentic() && call.round() == heading.round,
+        Drop::forged);
+    drop_unless(call.query.scope().zone == network.zone, Drop::misaddressed);
+    drop_unless(call.opens <= now + clock_slack && now < call.ends(), Drop::replayed);
+    return call;
+  }
+
+  void check() const {
+    if (closes <= opens || closes - opens > longest)
+      throw InputError{"a round lasts from a second to a day"};
+    if (query.request().agreement != agreement.id() ||
+        query.request().entity != agreement.entity().key) {
+      throw InputError{
+          "the agreement is for another entity's key, or the query for another agreement"};
+    }
+    if (agreement.terms().aggregators.empty())
+      throw InputError{"the agreement names no aggregator"};
+    for (const auto& key : {aggregators().front(), agreement.entity().key})
+      static_cast<void>(Recipient{key});
+  }
+};
+
+}  // namespace hxai::net

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hxai/agreement/dealer.hpp>
+#include <hxai/net/offers.hpp>
+#include <hxai/net/postbox.hpp>
+#include <hxai/net/store.hpp>
+
+namespace hxai::net {
+
+struct DealerOptions {
+  DealerPolicy policy{};
+  std::chrono::seconds repeat = std::chrono::minutes{10};  ///< In case the broker lost a notice.
+};
+
+/// The dealer of one zone. It only announces, and listens to nothing. What it signs is stored
+/// first, so one process may sign while another announces.
+template <DurableLedger L>
+class DealerNode {
+ public:
+  DealerNode(Surroundings surroundings, Store<L> store, DealerOptions options = {})
+      : postbox_{std::move(surroundings), store.ledger.key()},
+        dealer_{std::move(options.policy), store.ledger.key()},
+        shelf_{std::move(store.shelf)},
+        repeat_{options.repeat} {
+    if (postbox_.network().dealer != dealer_.key())
+      throw InputError{"the network has another dealer"};
+  }
+
+  Roster roster() const {
+    const auto stored = shelf_.find(row_of(Kind::roster), "all");
+    return stored ? Roster::decode(Envelope{*stored}.open()) : Roster{};
+  }
+
+  /// Throws InputError, and changes nothing, for what is no key or is not there to remove.
+  Roster enrol(const std::vector<PublicKey>& joining, const std::vector<PublicKey>& leaving = {}) {
+    for (const auto& key : joining) static_cast<void>(Recipient{key});
+    Roster next;
+    shelf_.together([&] {
+      next = roster();
+      std::set<PublicKey> keys{next.households.begin(), next.households.end()};
+      keys.insert(joining.begin(), joining.end());
+      for (const auto& key : leaving) {
+        if (keys.erase(key) == 0) throw InputError{key.hex() + " is not enrolled"};
+      }
+      if (keys.size() > max_roster)
+        throw InputError{concat("a networked zone holds at most ", max_roster, " households")};
+      next = {next.serial + 1, {keys.begin(), keys.end()}};
+      file(Kind::roster, "all", next.encode());
+    });
+    return next;
+  }
+
+  /// The agreement covers this zone alone.
+  Agreement approve(const Entity& entity, Terms terms) {
+    if (terms.aggregators.empty() || terms.aggregators.size() > 2) {
+      throw InputError{"a networked agreement names one or two aggregators"};
+    }
+    for (const auto& key : terms.aggregators) static_cast<void>(Recipient{key});
+    static_cast<void>(Recipient{entity.key});
+    terms.zones = {postbox_.network().zone};
+    Agreement agreement = dealer_.approve(entity, std::move(terms));
+    file(Kind::agreement, agreement.id().hex(), body_of(agreement));
+    return agreement;
+  }
+
+  std::vector<Agreement> agreements() const {
+    return agreements_on(shelf_, row_of(Kind::agreement));
+  }
+
+  void revoke(const Agreement& agreement) {
+    file(Kind::revocation, agreement.id().hex(), body_of(dealer_.revoke(agreement)));
+  }
+
+  bool has_revoked(const Agreement& agreement) const {
+    return shelf_.find(row_of(Kind::revocation), agreement.id().hex()).has_value();
+  }
+
+  const Postbox& postbox() const { return postbox_; }
+  static std::vector<std::string> topics() { return {}; }
+  static void receive(ByteView /*message*/) { throw Dropped{Drop::misaddressed}; }
+
+  std::vector<Packet> tick() {
+    const Instant now = postbox_.now();
+    if (now == std::exchange(looked_, now)) return {};
+    if (now >= next_repeat_) {
+      announced_.clear();
+      next_repeat_ = now + repeat_;
+    }
+    std::vector<Packet> packets;
+    for (const Kind kind : {Kind::revocation, Kind::roster, Kind::agreement}) {
+      for (auto& [row, name, message] : shelf_.items(row_of(kind))) {
+        if (announced_.insert(digest_of("hxai.notice.1", message)).second)
+          packets.push_back({row + name, std::move(message), true});
+      }
+    }
+    return packets;
+  }
+
+ private:
+  std::string row_of(Kind kind) const { return postbox_.network().notice(kind, ""); }
+
+  void file(Kind kind, const std::string& name, ByteView body) {
+    shelf_.put(row_of(kind), name, postbox_.sign(kind, {}, {}, body));
+  }
+
+  Postbox postbox_;
+  Dealer dealer_;
+  Shelf shelf_;
+  std::chrono::seconds repeat_;
+  Instant looked_{};
+  Instant next_repeat_{};
+  std::set<Digest> announced_;
+};
+
+}  // namespace hxai::net

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hxai/net/call.hpp>
+#include <hxai/net/postbox.hpp>
+#include <hxai/zone/local_sum.hpp>
+#include <hxai/zone/noised_sum.hpp>
+#include <hxai/zone/report.hpp>
+
+namespace hxai::net {
+
+struct Answer {
+  Outcome<ZoneEstimate> estimate;
+  std::optional<Turnout> turnout{};  ///< None if no aggregator replied.
+};
+
+inline std::ostream& operator<<(std::ostream& out, const Answer& answer) {
+  if (answer.estimate) {
+    out << *answer.estimate;
+  } else {
+    out << "No answer: " << answer.estimate.denial() << ".\n";
+  }
+  return answer.turnout ? out << *answer.turnout : out;
+}
+
+inline void to_json(Json& json, const Answer& answer) {
+  json = answer.estimate ? Json(*answer.estimate)
+                         : Json{{"households", 0}, {"refusal", json_of(answer.estimate.denial())}};
+  if (answer.turnout) json.update(Json(*answer.turnout));
+}
+
+/// A querying entity, for the length of one call. It keeps nothing: after a crash, ask again.
+class EntityNode {
+ public:
+  /// Throws InputError for a call that no aggregator would take.
+  EntityNode(Surroundings surroundings, const SigningKey& key, Categories categories, Call call)
+      : postbox_{std::move(surroundings), key},
+        categories_{std::move(categories)},
+        call_{std::move(call)},
+        round_{call_.round()},
+        message_{postbox_.sign(Kind::query, {}, round_, call_.encode())} {
+    call_.check();
+    if (call_.agreement.dealer() != postbox_.network().dealer || !call_.agreement.authentic()) {
+      throw InputError{"the agreement is not signed by the network's dealer"};
+    }
+    if (call_.agreement.entity().key != key.public_key())
+      throw InputError{"the agreement is for another entity's key"};
+    static_cast<void>(Layout{categories_, call_.query});
+    aggregators_ = call_.aggregators();
+    verdicts_.resize(aggregators_.size());
+  }
+
+  /// Set by the end of the call at the latest.
+  const std::optional<Answer>& answer() const { return answer_; }
+
+  const Postbox& postbox() const { return postbox_; }
+  std::vector<std::string> topics() const { return {postbox_.network().inbox(postbox_.key())}; }
+
+  void receive(ByteView message) {
+    const Envelope envelope = postbox_.sort(message);
+    const Heading& heading = envelope.heading();
+    drop_unless(heading.kind == Kind::estimate, Drop::misaddressed);
+    const auto role = static_cast<std::size_t>(std::ranges::find(aggregators_, heading.sender) -
+                                               aggregators_.begin());
+    drop_unless(role < aggregators_.size(), Drop::unenrolled);
+    drop_unless(heading.round == round_ && !verdicts_[role] && !answer_, Drop::replayed);
+    const Verdict& verdict = verdicts_[role].emplace(Verdict::decode(postbox_.open(envelope)));
+    if (!verdict.sum) {
+      answer_ = {verdict.sum.denial(), verdict.turnout};
+    } else if (verdicts_.front() && verdicts_.back()) {
+      answer_ = {combined(), verdicts_.front()->turnout};
+    }
+  }
+
+  std::vector<Packet> tick() {
+    const Instant now = postbox_.now();
+    if (answer_ || now == std::exchange(second_, now)) return {};
+    std::vector<Packet> packets;
+    std::vector<std::string> silent;
+    for (std::size_t role = 0; role < aggregators_.size(); ++role) {
+      if (verdicts_[role]) continue;
+      packets.push_back({postbox_.network().inbox(aggregators_[role]), message_});
+      silent.push_back(aggregators_[role].hex().substr(0, 16));
+    }
+    if (now < call_.ends()) return packets;
+    answer_ = {
+        Denial{Reason::not_published,
+               "the round ended with no word from aggregator " + join(silent, " or ") +
+                   "; ask again, and households that have paid will repeat their answers free"}};
+    return {};
+  }
+
+ private:
+  Outcome<ZoneEstimate> combined() const {
+    try {
+      const Bytes& first = *verdicts_.front()->sum;
+      if (call_.query.trust() == Trust::local)
+        return combine(categories_, call_.query, LocalSum::decode(first));
+      return combine(categories_, call_.query, NoisedSum::decode(first),
+                     NoisedSum::decode(*verdicts_.back()->sum));
+    } catch (const InputError& misfit) {
+      return Denial{Reason::not_published, misfit.what()};
+    }
+  }
+
+  Postbox postbox_;
+  Categories categories_;
+  Call call_;
+  Digest round_;
+  Bytes message_;
+  std::vector<PublicKey> aggregators_;
+  std::vector<std::optional<Verdict>> verdicts_;
+  std::optional<Answer> answer_;
+  Instant second_{};
+};
+
+}  // namespace hxai::net

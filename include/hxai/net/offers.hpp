@@ -1,0 +1,56 @@
+#pragma once
+// The agreements that a box has heard of, and its owner's consent. A running box sees both at once.
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hxai/agreement/record.hpp>
+#include <hxai/net/bodies.hpp>
+#include <hxai/net/store.hpp>
+
+namespace hxai::net {
+
+inline std::vector<Agreement> agreements_on(const Shelf& shelf, const std::string& row) {
+  std::vector<Agreement> agreements;
+  for (const auto& item : shelf.items(row))
+    agreements.push_back(from_json_in<Agreement>(Envelope{item.message}.open()));
+  return agreements;
+}
+
+/// The one whose id starts with at least eight digits.
+inline Agreement pick(std::vector<Agreement> agreements, std::string_view id) {
+  std::erase_if(agreements, [&](const Agreement& agreement) {
+    return id.size() < 8 || !agreement.id().hex().starts_with(id);
+  });
+  if (agreements.size() != 1) {
+    throw InputError{concat(agreements.empty() ? "no" : "more than one",
+                            " known agreement has an id that starts with ", quote(id),
+                            "; give eight digits or more")};
+  }
+  return agreements.front();
+}
+
+inline const std::string offers_row = "offers";
+
+/// Signed by the dealer that the box was started with.
+template <DurableLedger L>
+std::vector<Agreement> offers_to(const Store<L>& box) {
+  return agreements_on(box.shelf, offers_row);
+}
+
+/// "offered", "accepted" or "revoked".
+inline std::string standing_of(const Agreement& offer, const Accounts& accounts) {
+  if (accounts.revoked(offer.id(), offer.dealer())) return "revoked";
+  const Agreement* held = accounts.agreement(offer.id());
+  return held != nullptr && held->revision() >= offer.revision() ? "accepted" : "offered";
+}
+
+/// The owner's own act. Throws InputError for an agreement that is forged or revoked.
+template <DurableLedger L>
+void accept(const Store<L>& box, const Agreement& offer, const Clock& clock = system_now) {
+  Record<L>{box.ledger, {offer.dealer()}, clock}.accept(offer);
+}
+
+}  // namespace hxai::net

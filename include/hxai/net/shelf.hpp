@@ -1,0 +1,83 @@
+#pragma once
+// Opt-in: needs SQLite. Link hxai::sqlite.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hxai/core/bytes.hpp>
+#include <hxai/core/sqlite.hpp>
+
+namespace hxai::net {
+
+/// The signed messages that a party keeps across restarts, by row and name. No privacy rule rests
+/// on it: those rest on the ledger. Processes may share one.
+class Shelf {
+ public:
+  /// For a kind of party, such as "box". Throws StorageError if the file exists.
+  static Shelf create(const std::filesystem::path& path, const std::string& role) {
+    return Shelf{sqlite::Database::create(path, format, [&](sqlite::Database& database) {
+      database.run("CREATE TABLE party (role TEXT NOT NULL)");
+      database.run("INSERT INTO party VALUES (?)", role);
+      database.run(
+          "CREATE TABLE messages (row TEXT NOT NULL, name TEXT NOT NULL, message BLOB NOT NULL, "
+          "UNIQUE (row, name))");
+    })};
+  }
+
+  /// Throws StorageError if the file is missing, damaged, or another kind of party's.
+  static Shelf open(const std::filesystem::path& path, const std::string& role) {
+    auto database = sqlite::Database::open(path, format);
+    if (const auto found = database.row("SELECT role FROM party").text(0); found != role) {
+      database.fail("it belongs to " + quote(found) + ", not " + quote(role));
+    }
+    return Shelf{std::move(database)};
+  }
+
+  void put(const std::string& row, const std::string& name, ByteView message) {
+    database_.run("INSERT OR REPLACE INTO messages VALUES (?, ?, ?)", row, name, message);
+  }
+
+  void clear(const std::string& row) { database_.run("DELETE FROM messages WHERE row = ?", row); }
+
+  std::optional<Bytes> find(const std::string& row, const std::string& name) const {
+    auto rows =
+        database_.select("SELECT message FROM messages WHERE row = ? AND name = ?", row, name);
+    return rows.next() ? std::optional{rows.bytes(0)} : std::nullopt;
+  }
+
+  struct Item {
+    std::string row;
+    std::string name;
+    Bytes message;
+  };
+
+  /// Of the rows that start like that, in the order in which they were put.
+  std::vector<Item> items(const std::string& start) const {
+    std::vector<Item> items;
+    for (auto rows = database_.select(
+             "SELECT row, name, message FROM messages WHERE instr(row, ?) = 1 ORDER BY rowid",
+             start);
+         rows.next();) {
+      items.push_back({rows.text(0), rows.text(1), rows.bytes(2)});
+    }
+    return items;
+  }
+
+  /// Everything that `work` changes is stored at once.
+  template <class Work>
+  void together(const Work& work) {
+    database_.transaction(work);
+  }
+
+ private:
+  static constexpr sqlite::Format format{"message store", 0x48584D53 /* "HXMS" */, 1};
+
+  explicit Shelf(sqlite::Database database) : database_{std::move(database)} {}
+
+  sqlite::Database database_;
+};
+
+}  // namespace hxai::net
