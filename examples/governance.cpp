@@ -18,8 +18,10 @@ int main() {
                                          .min_cohort = 50,
                                          .allowances = {{QueryClass::general, 4h, Epsilon{4}},
                                                         {QueryClass::specific, 4h, Epsilon{5}}}});
-  const HouseholdPolicy policy{
-      .budget = Epsilon{6.73}, .dealers = {dealer.key()}, .most_epsilon = Epsilon{3}, .price = 0.5};
+  const HouseholdPolicy policy{.budget = Epsilon{6.73},
+                               .dealers = {dealer.public_key()},
+                               .most_epsilon = Epsilon{3},
+                               .price = 0.5};
   const auto box_of = [&](std::size_t home) {
     PrivateDataBox box{town[home], TreeShap{}, LaplaceSummarizer{},
                        IcaAccountant{policy, MemoryLedger{}}};
@@ -38,7 +40,7 @@ int main() {
     if (const auto release = box_of(home).answer(query)) zone.add(*release);
   }
 
-  Bulletin bulletin{dealer.key(), MemoryLedger{}};
+  Bulletin bulletin{dealer.public_key(), MemoryLedger{}};
   bulletin.publish(std::move(zone).finish());
   const Querier resident{"no. 12"};
   const auto pass = dealer.approve(resident, {.budget = Epsilon{1}, .min_cohort = 50});

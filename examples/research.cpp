@@ -17,9 +17,7 @@ int main() {
                        Eigen::ArrayXXf::Random(168, 3).abs().rowwise() * size.transpose());
   }
 
-  const Querier lab{"lab"};
-  const auto ica = Dealer{}.approve(lab, {.budget = Epsilon{4}});
-  const auto query = lab.ask(ica, Importance{.epsilon = Epsilon{4}});
+  const auto query = study::rehearsal_of(Importance{.epsilon = Epsilon{4}});
 
   // How much does a small model lose against the default one?
   const auto reference = study::oracle_of(homes, query, TreeShap{}).mean;

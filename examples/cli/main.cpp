@@ -36,7 +36,8 @@ int dispatch(int argc, char** argv) {
   add("meter", cli::meter_command, "Show a meter file as it was understood");
   add("explain", cli::explain_command, "Exact SHAP values of an XGBoost model (not private)");
 
-  add("dealer", cli::dealer_command, "On a network: enrol boxes, and sign and revoke agreements");
+  add("dealer", cli::dealer_command,
+      "On a network: announce the boxes enrolled and the agreements signed");
   add("box", cli::box_command, "On a network: a household's service");
   add("aggregator", cli::aggregator_command, "On a network: an aggregator's service");
   add("ask", cli::ask_command, "On a network: ask a zone one private query");

@@ -1,9 +1,12 @@
 #pragma once
 // Boxes, agreements, zones and studies. Meters, saved models and pilots have headers of their own.
 
+#include <hxai/agreement/agreement_text.hpp>
 #include <hxai/agreement/dealer.hpp>
 #include <hxai/agreement/ica_accountant.hpp>
 #include <hxai/agreement/querier.hpp>
+#include <hxai/agreement/query_json.hpp>
+#include <hxai/core/key_file.hpp>
 #include <hxai/explain/exact_shap.hpp>
 #include <hxai/explain/linear_shap.hpp>
 #include <hxai/explain/tree_shap.hpp>

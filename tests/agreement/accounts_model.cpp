@@ -91,7 +91,7 @@ class ModelledHousehold {
   }
 
   HouseholdPolicy policy() const {
-    return {.budget = tenths(model_.budget), .dealers = {parties_.dealer.key()}};
+    return {.budget = tenths(model_.budget), .dealers = {parties_.dealer.public_key()}};
   }
   Agreement another() const {
     return parties_.dealer.approve(parties_.grid, {.budget = tenths(1)});

@@ -117,7 +117,7 @@ TEST_CASE("a box answers only to its own dealer") {
   auto pinned = accepting(first, {Epsilon{1}}, ledger);
   CHECK_THROWS_WITH(pinned.accept(second.agreement), mentions("another dealer"));
 
-  IcaAccountant moved{{.budget = Epsilon{1}, .dealers = {second.dealer.key()}}, ledger};
+  IcaAccountant moved{{.budget = Epsilon{1}, .dealers = {second.dealer.public_key()}}, ledger};
   moved.accept(second.agreement);
   CHECK(verdict(moved, first.ask(0.1)) == "unknown_agreement");
   CHECK(verdict(moved, second.ask(0.1)) == "answered");

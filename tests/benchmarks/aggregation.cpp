@@ -36,13 +36,14 @@ void time_sealed_shares() {
   while (releases.size() < count)
     releases.push_back(zone.release(query, zone.enrolled(), Eigen::VectorXd::Ones(8)));
 
-  const Opener opener{ledger.key()};
-  const Signature signature = ledger.key().sign(query.id());
+  const Opener opener{ledger.signing_key()};
+  const Signature signature = ledger.signing_key().sign(query.id());
   const auto libsodium = [&](unsigned threads, bool and_verify) {
     return seconds_of([&] {
       parallel_for(count, {threads}, [&](std::size_t index) {
-        const bool fine = opener.open(releases[index].payload().sealed[0]) &&
-                          (!and_verify || verify(ledger.key().public_key(), query.id(), signature));
+        const bool fine =
+            opener.open(releases[index].payload().sealed[0]) &&
+            (!and_verify || verify(ledger.signing_key().public_key(), query.id(), signature));
         if (!fine) throw std::logic_error{"a share did not open"};
       });
     });

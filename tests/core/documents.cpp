@@ -3,8 +3,10 @@
 #include <hxai/core/categories.hpp>
 #include <hxai/core/json.hpp>
 #include <hxai/core/json_parser.hpp>
+#include <hxai/core/key_file.hpp>
 
 #include "support/catch.hpp"
+#include "support/scratch.hpp"
 
 using namespace hxai;
 
@@ -42,4 +44,13 @@ TEST_CASE("keys and hashes match published values") {
         "988752c3f530a9eb435d32e601ee72385d5d50f2dd26235807d17fbb69ace717");
   CHECK(verify(key.public_key(), digest_of("a", "b"), key.sign(digest_of("a", "b"))));
   CHECK_FALSE(verify(key.public_key(), digest_of("c", "b"), key.sign(digest_of("a", "b"))));
+}
+
+TEST_CASE("a key file is made once, for its owner alone, and gives the same key back") {
+  const Scratch folder;
+  const auto key = hxai::create_key(folder / "key");
+  CHECK(hxai::open_key(folder / "key").public_key() == key.public_key());
+  CHECK(std::filesystem::status(folder / "key").permissions() == std::filesystem::perms{0600});
+  CHECK_THROWS_AS(hxai::create_key(folder / "key"), hxai::StorageError);
+  CHECK_THROWS_WITH(hxai::open_key(folder.write("other", "hello\n")), mentions("64 hex digits"));
 }

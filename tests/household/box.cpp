@@ -226,7 +226,7 @@ TEST_CASE("a household compares itself with what is published, at no cost to any
   const auto query = parties.ask(1000);
   ZonalAggregator zone{kitchen(), query};
   zone.add(*neighbour.answer(query));
-  Bulletin bulletin{parties.dealer.key(), MemoryLedger{}};
+  Bulletin bulletin{parties.dealer.public_key(), MemoryLedger{}};
   bulletin.publish(std::move(zone).finish());
 
   const Querier resident{"no. 12"};
@@ -274,7 +274,7 @@ TEST_CASE("a box gives shares only to a pair with an aggregator that it trusts")
   HouseholdPolicy policy{.budget = Epsilon{5}, .aggregators = {SigningKey{}.public_key()}};
   CHECK(box_with(policy, SplitSummarizer{}).answer(query).denial().reason == Reason::untrusted);
 
-  policy.aggregators.push_back(zone.pair[1].key());
+  policy.aggregators.push_back(zone.pair[1].public_key());
   CHECK(box_with(policy, LaplaceSummarizer{}).answer(query).denial().reason == Reason::untrusted);
   auto box = box_with(policy, SplitSummarizer{});
   CHECK(box.answer(query)->encode() == box.answer(query)->encode());

@@ -5,9 +5,6 @@
 #include <string>
 #include <vector>
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <hxai/core/json.hpp>
 
 #include "support/process.hpp"
@@ -27,13 +24,6 @@ inline Finished run_hxai(std::vector<std::string> arguments,
   const Scratch folder;
   arguments.insert(arguments.begin(),
                    {"env", "XDG_STATE_HOME=" + state_home.string(), HXAI_COMMAND});
-  std::vector<char*> argv(arguments.size() + 1);
-  std::ranges::transform(arguments, argv.begin(), [](std::string& word) { return word.data(); });
-  const int code = wait_for(start_child([&] {
-    std::filesystem::current_path(folder.path());
-    ::dup2(::creat("out", 0600), STDOUT_FILENO);
-    ::dup2(::creat("err", 0600), STDERR_FILENO);
-    return ::execvp("env", argv.data());
-  }));
+  const int code = wait_for(start_program(arguments, folder / "out", folder / "err"));
   return {code, folder.read("out"), folder.read("err")};
 }

@@ -18,7 +18,7 @@ struct SplitZone {
 
   static hxai::Terms naming(hxai::Terms terms, const L& first, const L& second) {
     terms.trusts = {hxai::Trust::split};
-    terms.aggregators = {first.key().public_key(), second.key().public_key()};
+    terms.aggregators = {first.signing_key().public_key(), second.signing_key().public_key()};
     return terms;
   }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <unistd.h>
+
 template <class Work>
 double seconds_of(const Work& work) {
   const auto start = std::chrono::steady_clock::now();
@@ -18,13 +20,18 @@ inline double median(std::vector<double> times) {
   return times[times.size() / 2];
 }
 
-/// From Linux. With `reset`, the peak starts again from what is in use now.
-inline double peak_megabytes(bool reset) {
-  if (reset) std::ofstream{"/proc/self/clear_refs"} << 5;
-  std::ifstream status{"/proc/self/status"};
+/// From Linux.
+inline double peak_megabytes_of(pid_t process) {
+  std::ifstream status{"/proc/" + std::to_string(process) + "/status"};
   for (std::string word; status >> word && word != "VmHWM:";) {
   }
   double kilobytes = 0;
   status >> kilobytes;
   return kilobytes / 1024;
+}
+
+/// With `reset`, the peak starts again from what is in use now.
+inline double peak_megabytes(bool reset) {
+  if (reset) std::ofstream{"/proc/self/clear_refs"} << 5;
+  return peak_megabytes_of(::getpid());
 }

@@ -25,7 +25,8 @@ ZoneEstimate estimate_of(const Eigen::Vector4d& kw) {
 TEST_CASE("claims are what simultaneous intervals support") {
   const auto estimate = estimate_of({0, 0.6, 0.1, -0.1});
   const auto claims = claims_of(estimate);
-  CHECK_THAT(claims.half_width[0], WithinRel(-0.02 * std::log(1 - std::pow(0.95, 0.25)), 1e-4));
+  CHECK_THAT(claims.joint_half_width[0],
+             WithinRel(-0.02 * std::log(1 - std::pow(0.95, 0.25)), 1e-4));
   CHECK(claims.tiers == std::vector<std::vector<std::size_t>>{{1}, {0, 2, 3}});
   CHECK(findings(estimate, claims) ==
         std::vector<std::string>{

@@ -125,7 +125,7 @@ TEST_CASE("an aggregator takes only signed shares of enrolled households for its
   CHECK_THROWS_WITH((ShareAggregator{{"sauna", "oven"}, query, zone.pair[1]}.add(release)),
                     mentions("categories"));
   const Share forged{query.id(), release.labels(), neighbour, {}, 1, {0, 0}};
-  CHECK_THROWS_WITH(zone.pair[1].open(forged.seal(home, zone.pair[1].key()), "default"),
+  CHECK_THROWS_WITH(zone.pair[1].open(forged.seal(home, zone.pair[1].public_key()), "default"),
                     mentions("did not sign"));
   CHECK_THROWS_WITH(zone.half({dearer.request(), query.signature()}, 1), mentions("signature"));
   CHECK(half.households() == 1);

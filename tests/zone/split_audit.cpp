@@ -8,7 +8,7 @@ namespace {
 
 /// A ledger whose key can outlive its entries, which a real one's cannot.
 struct SeparableLedger {
-  const SigningKey& key() const { return kept; }
+  const SigningKey& signing_key() const { return kept; }
   void transact(std::size_t seen, const LedgerUpdate& update) { entries.transact(seen, update); }
 
   SigningKey kept{};

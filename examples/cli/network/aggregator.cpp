@@ -11,7 +11,7 @@ using namespace hxai;
 class AggregatorCommand : public PartyCommand {
  public:
   explicit AggregatorCommand(CLI::App& command) : PartyCommand{command, net::Role::aggregator} {
-    auto& running = add("run", "Collect households' answers, under either trust model", [this] {
+    auto& running = add_main([this] {
       const pilot::Zone zone = source_.zone(/*needs_households=*/false);
       return serve(net::AggregatorNode{network_.surroundings(zone.name), store(), zone.categories},
                    network_);

@@ -21,7 +21,7 @@ using namespace hxai;
 class AskCommand : public PartyCommand {
  public:
   explicit AskCommand(CLI::App& command) : PartyCommand{command, net::Role::entity} {
-    auto& running = add("run", "Ask one query, and wait for its answer", [this] { return ask(); });
+    auto& running = add_main([this] { return ask(); });
     source_.declare(running);
     asked_.declare(running);
     network_.declare(running);
@@ -64,7 +64,7 @@ class AskCommand : public PartyCommand {
 
   int ask() const {
     const pilot::Zone zone = source_.zone(/*needs_households=*/false);
-    const SigningKey key = store().ledger.key();
+    const SigningKey key = store().ledger.signing_key();
     const net::Call call = call_for(zone, key);
     const auto page_file = report_file_ ? std::optional{OutputFile{*report_file_}} : std::nullopt;
 

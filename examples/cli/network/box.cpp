@@ -21,8 +21,7 @@ using namespace hxai;
 class BoxCommand : public PartyCommand {
  public:
   explicit BoxCommand(CLI::App& command) : PartyCommand{command, net::Role::box} {
-    auto& running =
-        add("run", "Answer queries under accepted agreements", [this] { return answer(); });
+    auto& running = add_main([this] { return answer(); });
     source_.declare(running);
     network_.declare_with_dealer(running);
     running.add_option("--id", id_, "The household, if the zone has more than one")

@@ -105,14 +105,15 @@ int serve(N node, const BrokerOptions& broker) {
   return exit_answered;
 }
 
-/// The actions of one party, such as `hxai box run`. Each works on the folder in --state.
+/// One party's main job and its other actions, such as `hxai box keys`. Each works on the folder in
+/// --state.
 class PartyCommand {
  public:
   PartyCommand(CLI::App& command, hxai::net::Role role) : command_{&command}, role_{role} {
-    command.require_subcommand(1);
+    command.require_subcommand(0, 1);
     add("keys", "Create the party's folder if there is none, and print its public key", [this] {
       const bool is_new = !hxai::net::has_store(folder_);
-      std::cout << (is_new ? create_store(folder_, role_) : store()).key().hex() << '\n';
+      std::cout << (is_new ? create_store(folder_, role_) : store()).public_key().hex() << '\n';
       if (is_new)
         std::cerr << "note: created a key and a ledger in " << hxai::printable(folder_) << '\n';
       return exit_answered;
@@ -122,17 +123,21 @@ class PartyCommand {
   PartyCommand& operator=(const PartyCommand&) = delete;
   ~PartyCommand() = default;
 
-  int run() const { return actions_.at(command_->get_subcommands().front())(); }
+  int run() const {
+    const auto chosen = command_->get_subcommands();
+    return actions_.at(chosen.empty() ? command_ : chosen.front())();
+  }
 
  protected:
+  /// What the party does when no action is named.
+  CLI::App& add_main(Run action) { return bind(*command_, std::move(action)); }
+
   CLI::App& add(const std::string& name, const std::string& summary, Run action) {
     CLI::App* added = command_->add_subcommand(name, summary);
-    added->add_option("--state", folder_, "The party's folder")
-        ->required()
-        ->check([](const std::string& text) { return text.empty() ? "it names no folder" : ""; })
-        ->type_name("DIR");
-    actions_[added] = std::move(action);
-    return *added;
+    added->preparse_callback([this](std::size_t /*arguments*/) {
+      for (CLI::Option* option : command_->get_options()) option->required(false);
+    });
+    return bind(*added, std::move(action));
   }
 
   hxai::net::Store<> store() const {
@@ -144,6 +149,15 @@ class PartyCommand {
   }
 
  private:
+  CLI::App& bind(CLI::App& command, Run action) {
+    command.add_option("--state", folder_, "The party's folder")
+        ->required()
+        ->check([](const std::string& text) { return text.empty() ? "it names no folder" : ""; })
+        ->type_name("DIR");
+    actions_[&command] = std::move(action);
+    return command;
+  }
+
   CLI::App* command_;
   hxai::net::Role role_;
   std::string folder_;

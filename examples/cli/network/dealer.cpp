@@ -79,43 +79,41 @@ struct TermsOptions {
 class DealerCommand : public PartyCommand {
  public:
   explicit DealerCommand(CLI::App& command) : PartyCommand{command, net::Role::dealer} {
-    auto& enrolling = add_for_zone("enrol", "Enrol boxes in the zone", [this] { return enrol(); });
+    auto& enrolling = for_zone(add("enrol", "Enrol boxes in the zone", [this] { return enrol(); }));
     enrolling.add_option("keys", keys_, "The boxes' public keys")->required()->type_name("KEY");
     enrolling.add_flag("--remove", remove_, "Take them out instead");
 
     auto& approving =
-        add_for_zone("approve", "Sign an agreement, and print it", [this] { return approve(); });
+        for_zone(add("approve", "Sign an agreement, and print it", [this] { return approve(); }));
     approving.add_option("--entity", entity_, "The querying entity's public key")
         ->required()
         ->type_name("KEY");
     approving.add_option("--name", name_, "What households see it called")->required();
     terms_.declare(approving);
 
-    add_for_zone("revoke", "End an agreement for good", [this] { return revoke(); })
+    for_zone(add("revoke", "End an agreement for good", [this] { return revoke(); }))
         .add_option("id", id_, "The start of its id")
         ->required();
-    add_for_zone("list", "Show the roster's size and the agreements", [this] { return list(); });
-    broker_.declare(add_for_zone("run", "Announce what the dealer has signed, now and later",
-                                 [this] { return serve(node(), broker_); }));
+    for_zone(add("list", "Show the roster's size and the agreements", [this] { return list(); }));
+    broker_.declare(for_zone(add_main([this] { return serve(node(), broker_); })));
   }
 
  private:
-  CLI::App& add_for_zone(const std::string& name, const std::string& summary, Run action) {
-    auto& added = add(name, summary, std::move(action));
-    added.add_option("--zone", zone_, "The zone's name, as in its zone file")
+  CLI::App& for_zone(CLI::App& action) {
+    action.add_option("--zone", zone_, "The zone's name, as in its zone file")
         ->required()
         ->type_name("NAME");
-    return added;
+    return action;
   }
 
   net::DealerNode<SqliteLedger> node() const {
     auto kept = store();
-    const net::Network network{kept.key(), zone_};
+    const net::Network network{kept.public_key(), zone_};
     return {{network, log_line}, std::move(kept)};
   }
 
   static int signed_that(const std::string& what) {
-    print_notes({what + "; hxai dealer run announces it"});
+    print_notes({what + "; a running hxai dealer announces it"});
     return exit_answered;
   }
 

@@ -32,7 +32,7 @@ class Axis {
   static Axis linear(std::string title, double low, double high) {
     low = std::min(low, 0.0);
     high = std::max({high, 0.0, low + 1e-9});
-    const double rough = (high - low) / 4.5;
+    const double rough = (high - low) / 5.6;
     double step = std::pow(10, std::floor(std::log10(rough)));
     for (const double factor : {2.0, 2.5, 2.0}) step *= step < rough ? factor : 1;
     std::vector<Tick> ticks;

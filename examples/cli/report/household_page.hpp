@@ -39,8 +39,9 @@ inline Html beeswarm(const hxai::OwnReport& report) {
   const Axis axis = Axis::linear(report.unit + " above or below average (SHAP value)", low, high);
   Html rows;
   for (const auto& row : report.rows) {
-    rows += chart_row(row.category, "up to " + hxai::fixed(row.shap.maxCoeff(), 2),
-                      swarm(axis, row.shap, row.kw));
+    rows +=
+        chart_row(row.category, "up to " + hxai::fixed(row.shap.maxCoeff(), 2) + ' ' + report.unit,
+                  swarm(axis, row.shap, row.kw));
   }
   return figure(
       "Each dot is one interval: how far the appliance moved the " + report.target,
@@ -70,7 +71,7 @@ inline Html shifting(const hxai::OwnReport& report) {
     if (row.saving) money.push_back({row.category, hxai::fixed(*row.saving, 2), *row.saving});
   }
   return paragraph(
-             "If an appliance can wait from " + to_string(report.options.peak) + " until " +
+             "If an appliance's use moves from " + to_string(report.options.peak) + " to " +
              to_string(report.options.off_peak) + ". What it draws all day long is not moved." +
              (money.empty() ? " With a tariff in the zone file, this shows money too." : "")) +
          side_by_side(figure("Off the peak", bar_chart("kW", load)) +

@@ -36,7 +36,7 @@ svg text { fill: #454c55 }
 .across { text-align: center }
 .rows { display: grid; grid-template-columns: fit-content(38%) minmax(0, 1fr); gap: 0 1rem;
   padding-right: .9rem; font-size: .9rem; line-height: 1.2 }
-.rows > div { overflow-wrap: anywhere; align-self: center }
+.rows > div { overflow-wrap: anywhere; align-self: center; padding: .2rem 0 }
 .rows small { display: block }
 .rows > .row { height: 100%; min-height: 2.4rem }
 .rows > .thin { min-height: 1.6rem }

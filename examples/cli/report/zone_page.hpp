@@ -26,10 +26,10 @@ inline Html ranked_bars(const hxai::ZoneEstimate& estimate) {
   for (const auto label : order) {
     const double mean = estimate.mean[static_cast<Eigen::Index>(label)];
     const double margin = estimate.half_width[static_cast<Eigen::Index>(label)];
-    bars.push_back(
-        {estimate.labels[label],
-         fixed(mean, decimals) + " ±" + fixed(margin, decimals) + ", place " + places[label], mean,
-         margin});
+    bars.push_back({estimate.labels[label],
+                    fixed(mean, decimals) + " ±" + fixed(margin, decimals) +
+                        (places[label] == "?" ? "" : ", place " + places[label]),
+                    mean, margin});
   }
   return figure("Mean " + estimate.quantity, bar_chart(estimate.unit, bars)) +
          paragraph(

@@ -18,7 +18,7 @@ class Dealer {
   explicit Dealer(DealerPolicy policy, SigningKey key = {})
       : policy_{std::move(policy)}, key_{std::move(key)} {}
 
-  const PublicKey& key() const { return key_.public_key(); }
+  const PublicKey& public_key() const { return key_.public_key(); }
 
   const DealerPolicy& policy() const { return policy_; }
 
@@ -35,14 +35,14 @@ class Dealer {
 
   Revocation revoke(const Agreement& agreement) const {
     check_own(agreement);
-    Revocation revocation{.agreement = agreement.id(), .dealer = key()};
+    Revocation revocation{.agreement = agreement.id(), .dealer = public_key()};
     revocation.signature = key_.sign(revocation.digest());
     return revocation;
   }
 
  private:
   void check_own(const Agreement& agreement) const {
-    if (agreement.dealer() != key() || !agreement.authentic()) {
+    if (agreement.dealer() != public_key() || !agreement.authentic()) {
       throw InputError{"this dealer did not sign that agreement"};
     }
   }
@@ -52,7 +52,7 @@ class Dealer {
     if (const auto objections = policy_.objections(entity, terms); !objections.empty()) {
       throw InputError{"the dealer does not approve: " + join(objections, "; ")};
     }
-    Agreement agreement{key(), entity, nonce, revision, std::move(terms)};
+    Agreement agreement{public_key(), entity, nonce, revision, std::move(terms)};
     agreement.signature_ = key_.sign(agreement.digest_);
     return agreement;
   }

@@ -88,9 +88,9 @@ class IcaAccountant {
       }
       std::optional<Sealing> sealing;
       if (const auto& keys = query.request().aggregators; !keys.empty())
-        sealing = {{keys[0], keys[1]}, record_.key()};
+        sealing = {{keys[0], keys[1]}, record_.signing_key()};
       Bytes release = draw(
-          Receipt::issue({query.id(), household(), decision->epsilon, date_of(transaction.now)},
+          Receipt::issue({query.id(), public_key(), decision->epsilon, date_of(transaction.now)},
                          std::move(sealing)));
       transaction.add(event::Charged{
           query.id(), query.request().agreement, canonical(query.request()), decision->epsilon,
@@ -99,7 +99,7 @@ class IcaAccountant {
     });
   }
 
-  const PublicKey& household() const { return record_.key().public_key(); }
+  const PublicKey& public_key() const { return record_.signing_key().public_key(); }
 
   /// What is left of the household's own budget.
   Epsilon left() {

@@ -23,7 +23,7 @@ using LedgerUpdate = std::function<std::vector<Entry>(std::span<const Entry> uns
 template <class L>
 concept Ledger =
     std::movable<L> && requires(L& ledger, std::size_t seen, const LedgerUpdate& update) {
-      { std::as_const(ledger).key() } -> std::same_as<const SigningKey&>;
+      { std::as_const(ledger).signing_key() } -> std::same_as<const SigningKey&>;
       ledger.transact(seen, update);
     };
 
@@ -41,7 +41,7 @@ std::vector<Entry> entries_of(L& ledger) {
 /// A copy is the same ledger, never a second budget.
 class MemoryLedger {
  public:
-  const SigningKey& key() const { return store_->key; }
+  const SigningKey& signing_key() const { return store_->key; }
 
   void transact(std::size_t seen, const LedgerUpdate& update) {
     const std::scoped_lock lock{store_->mutex};

@@ -18,6 +18,8 @@ class Querier {
     check_name("entity", entity_.name);
   }
 
+  const PublicKey& public_key() const { return entity_.key; }
+
   /// Its public side, which is all that a dealer needs.
   operator const Entity&() const { return entity_; }
 

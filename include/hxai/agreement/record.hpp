@@ -41,7 +41,7 @@ class Record {
   Record(L ledger, std::vector<PublicKey> dealers, Clock clock)
       : ledger_{std::move(ledger)}, dealers_{std::move(dealers)}, clock_{std::move(clock)} {}
 
-  const SigningKey& key() const { return ledger_.key(); }
+  const SigningKey& signing_key() const { return ledger_.signing_key(); }
 
   /// Returns what `step` returns, but only once what it added is stored. The accounts learn of an
   /// entry by reading it back, so a failed commit leaves no trace.

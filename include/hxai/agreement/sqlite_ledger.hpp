@@ -43,7 +43,7 @@ class SqliteLedger {
     return ledger;
   }
 
-  const SigningKey& key() const { return store_->key; }
+  const SigningKey& signing_key() const { return store_->key; }
 
   void transact(std::size_t seen, const LedgerUpdate& update) {
     const std::scoped_lock lock{store_->mutex};
@@ -51,7 +51,7 @@ class SqliteLedger {
     database.transaction([&] {
       auto number = static_cast<std::int64_t>(seen);
       std::string hash =
-          seen == 0 ? key().public_key().hex()
+          seen == 0 ? signing_key().public_key().hex()
                     : database.row("SELECT hash FROM entries WHERE number = ?", number).text(0);
       const auto unseen = read_after(number, hash);
       number += std::ssize(unseen);

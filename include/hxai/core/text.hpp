@@ -124,6 +124,11 @@ std::string to_string(E value) {
 }
 
 template <NamedEnum E>
+std::ostream& operator<<(std::ostream& out, E value) {
+  return out << to_string(value);
+}
+
+template <NamedEnum E>
 E parse_enum(std::string_view what, std::string_view text) {
   const auto names = names_of(E{});
   const auto found = std::ranges::find(names, text);

@@ -75,6 +75,13 @@ class PrivateDataBox {
   /// For the household: what went wrong in the answers given so far.
   const std::vector<Failure>& failures() const { return failures_; }
 
+  /// What a dealer or an aggregator enrols.
+  const PublicKey& public_key() const
+    requires requires(const A& accountant) { accountant.public_key(); }
+  {
+    return accountant_.public_key();
+  }
+
   A& accountant() { return accountant_; }
 
  private:

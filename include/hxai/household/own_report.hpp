@@ -142,7 +142,7 @@ inline std::ostream& operator<<(std::ostream& out, const OwnReport& report) {
         {row.category, fixed(row.shiftable_kw, 3), row.saving ? fixed(*row.saving, 2) : ""});
   }
   return out << '\n'
-             << drivers << "\nIf it can wait from " << to_string(options.peak) << " until "
+             << drivers << "\nIf its use moves from " << to_string(options.peak) << " to "
              << to_string(options.off_peak) << ":\n"
              << savings;
 }

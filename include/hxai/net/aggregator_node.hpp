@@ -23,7 +23,7 @@ class AggregatorNode {
   static constexpr std::ptrdiff_t max_kept_rounds = 32;
 
   AggregatorNode(const Surroundings& surroundings, Store<L> store, Categories categories)
-      : postbox_{surroundings, store.ledger.key()},
+      : postbox_{surroundings, store.ledger.signing_key()},
         party_{std::move(store.ledger), {surroundings.network.dealer}, surroundings.clock},
         shelf_{std::move(store.shelf)},
         categories_{std::move(categories)} {
@@ -35,7 +35,7 @@ class AggregatorNode {
   std::vector<std::string> topics() const {
     const Network& network = postbox_.network();
     return {network.notice(Kind::revocation), network.notice(Kind::roster),
-            network.inbox(postbox_.key())};
+            network.inbox(postbox_.public_key())};
   }
 
   void receive(ByteView message) {
@@ -142,7 +142,7 @@ class AggregatorNode {
       return;
     }
     Call call = Call::open(envelope, postbox_.network(), postbox_.now());
-    drop_unless(contains(call.aggregators(), postbox_.key()), Drop::misaddressed);
+    drop_unless(contains(call.aggregators(), postbox_.public_key()), Drop::misaddressed);
     make_room(call.agreement.id());
     postbox_.log(
         id, concat(quote(call.agreement.entity().name), " asks ", describe(call.query.request()),

@@ -25,7 +25,7 @@ class AggregatorRound {
       : call_{std::move(call)},
         id_{call_.round()},
         message_{message.begin(), message.end()},
-        is_second_{call_.aggregators().front() != party.key()} {
+        is_second_{call_.aggregators().front() != party.public_key()} {
     try {
       party.accept(call_.agreement);
       if (const auto refusal = party.refusal(call_.query)) {

@@ -36,7 +36,7 @@ class BoxNode {
 
   BoxNode(const Surroundings& surroundings, Store<L> store, ReadingsSource readings, E explainer,
           BoxOptions options)
-      : postbox_{surroundings, store.ledger.key()},
+      : postbox_{surroundings, store.ledger.signing_key()},
         bench_{std::move(readings), std::move(explainer)},
         accountant_{within(surroundings.network, std::move(options.policy)),
                     std::move(store.ledger), surroundings.clock},
@@ -48,10 +48,13 @@ class BoxNode {
 
   const Postbox& postbox() const { return postbox_; }
 
+  /// For the household alone: how long this lasts depends on its readings.
+  bool is_working() const { return !bench_.is_idle(); }
+
   std::vector<std::string> topics() const {
     const Network& network = postbox_.network();
     return {network.notice(Kind::revocation), network.notice(Kind::agreement),
-            network.inbox(postbox_.key())};
+            network.inbox(postbox_.public_key())};
   }
 
   void receive(ByteView message) {

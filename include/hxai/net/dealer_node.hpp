@@ -26,11 +26,11 @@ template <DurableLedger L>
 class DealerNode {
  public:
   DealerNode(Surroundings surroundings, Store<L> store, DealerOptions options = {})
-      : postbox_{std::move(surroundings), store.ledger.key()},
-        dealer_{std::move(options.policy), store.ledger.key()},
+      : postbox_{std::move(surroundings), store.ledger.signing_key()},
+        dealer_{std::move(options.policy), store.ledger.signing_key()},
         shelf_{std::move(store.shelf)},
         repeat_{options.repeat} {
-    if (postbox_.network().dealer != dealer_.key())
+    if (postbox_.network().dealer != dealer_.public_key())
       throw InputError{"the network has another dealer"};
   }
 

@@ -61,7 +61,9 @@ class EntityNode {
   const std::optional<Answer>& answer() const { return answer_; }
 
   const Postbox& postbox() const { return postbox_; }
-  std::vector<std::string> topics() const { return {postbox_.network().inbox(postbox_.key())}; }
+  std::vector<std::string> topics() const {
+    return {postbox_.network().inbox(postbox_.public_key())};
+  }
 
   void receive(ByteView message) {
     const Envelope envelope = postbox_.sort(message);

@@ -28,7 +28,7 @@ class Postbox {
   }
 
   const Network& network() const { return around_.network; }
-  const PublicKey& key() const { return key_.public_key(); }
+  const PublicKey& public_key() const { return key_.public_key(); }
   Instant now() const { return around_.clock(); }
   void log(const std::string& line) const { around_.log(line); }
   void log(const Digest& round, const std::string& line) const {
@@ -41,7 +41,7 @@ class Postbox {
     const Heading& heading = envelope.heading();
     const bool is_notice = heading.kind <= Kind::roster;
     // An entity signs one query message for all who serve it.
-    const PublicKey recipient = heading.kind <= Kind::query ? PublicKey{} : key();
+    const PublicKey recipient = heading.kind <= Kind::query ? PublicKey{} : public_key();
     drop_unless(heading.network == id_ && heading.recipient == recipient, Drop::misaddressed);
     drop_unless(!is_notice || heading.sender == network().dealer, Drop::unenrolled);
     return envelope;
@@ -50,7 +50,7 @@ class Postbox {
   Bytes open(const Envelope& envelope) const { return envelope.open(opener_); }
 
   Bytes sign(Kind kind, const PublicKey& recipient, const Digest& round, ByteView body) const {
-    return Envelope::encode({kind, id_, key(), recipient, round, now()}, body, key_);
+    return Envelope::encode({kind, id_, public_key(), recipient, round, now()}, body, key_);
   }
 
   Packet letter(Kind kind, const PublicKey& recipient, const Digest& round, ByteView body) const {

@@ -23,7 +23,7 @@ struct Store {
   L ledger;
   Shelf shelf;
 
-  const PublicKey& key() const { return ledger.key().public_key(); }
+  const PublicKey& public_key() const { return ledger.signing_key().public_key(); }
 };
 
 enum class Role : std::uint8_t { dealer, box, aggregator, entity };

@@ -97,8 +97,7 @@ namespace detail {
 /// Puts the query to each box that would answer it.
 template <State S, Explainer E, Summarizer Z, Aggregator A>
 Answer collect(const Zone& zone, const S& state, const Query& query, const Workers& workers,
-               const E& explainer, const Z& summarizer, A aggregator,
-               const std::function<void(const PublicKey&)>& enrol = {}) {
+               const E& explainer, const Z& summarizer, A aggregator) {
   const Instant now = system_now();
   const bool closed = is_closed(state, query);
   const auto accountant_of = [&](const Member& member) {
@@ -124,7 +123,7 @@ Answer collect(const Zone& zone, const S& state, const Query& query, const Worke
   parallel_for(willing.size(), workers, [&](std::size_t position) {
     const auto& [index, quote] = willing[position];
     PrivateDataBox box{zone[index], explainer, summarizer, accountant_of(zone.members[index])};
-    if (enrol) enrol(box.accountant().household());
+    if constexpr (trust_of<typename Z::Payload> == Trust::split) aggregator.enrol(box.public_key());
     const auto release = box.answer(query);  // another run may have spent the budget meanwhile
     const std::scoped_lock lock{mutex};
     answer.tally.count(release ? Outcome<Quote>{quote} : release.denial());
@@ -156,10 +155,7 @@ Answer ask(const Zone& zone, const S& state, const Query& query, const AskOption
                            AggregatorParty{state.aggregator_ledger(1)}};
   for (const auto& party : parties) party.accept(state.asker().agreement);
   return detail::collect(zone, state, query, options.workers, explainer, SplitSummarizer{},
-                         SplitAggregator{zone.categories, query, parties[0], parties[1]},
-                         [&](const PublicKey& household) {
-                           for (const auto& party : parties) party.enrol(zone.name, household);
-                         });
+                         SplitAggregator{zone.categories, query, parties[0], parties[1]});
 }
 
 inline std::ostream& operator<<(std::ostream& out, const Preview& preview) {

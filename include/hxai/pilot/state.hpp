@@ -51,8 +51,8 @@ concept State = requires(const S& state, const std::string& id) {
 class NoState {
  public:
   explicit NoState(const Zone& zone)
-      : asker_{Operator::for_zone(
-            zone.name, {aggregators_[0].key().public_key(), aggregators_[1].key().public_key()})} {}
+      : asker_{Operator::for_zone(zone.name, {aggregators_[0].signing_key().public_key(),
+                                              aggregators_[1].signing_key().public_key()})} {}
 
   const Operator& asker() const { return asker_; }
   static bool has_ledger(const std::string& /*id*/) { return false; }

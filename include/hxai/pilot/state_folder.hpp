@@ -102,7 +102,7 @@ class StateFolder {
   SqliteLedger ledger(const std::string& id) const {
     auto ledger = SqliteLedger::open(ledger_path(id));
     if (const auto known = keys_.find(id);
-        known != keys_.end() && known->second != ledger.key().public_key().hex()) {
+        known != keys_.end() && known->second != ledger.signing_key().public_key().hex()) {
       throw StorageError{"ledger " + quote(ledger_path(id).string()) + " is not the one that " +
                          quote(id) + " was enrolled with"};
     }
@@ -112,7 +112,7 @@ class StateFolder {
   /// Throws StorageError if it is missing, damaged, or not the one that the agreement names.
   SqliteLedger aggregator_ledger(std::size_t role) const {
     auto ledger = SqliteLedger::open(aggregator_path(folder_, role));
-    if (ledger.key().public_key() != asker_.agreement.terms().aggregators.at(role)) {
+    if (ledger.signing_key().public_key() != asker_.agreement.terms().aggregators.at(role)) {
       throw StorageError{"ledger " + quote(aggregator_path(folder_, role).string()) +
                          " is not the agreement's aggregator"};
     }
@@ -149,7 +149,7 @@ class StateFolder {
     std::vector<PublicKey> aggregators;
     for (const auto& path : {aggregator_path(folder, 0), aggregator_path(folder, 1)}) {
       create_once(path, [&] { SqliteLedger::create(path); });
-      aggregators.push_back(SqliteLedger::open(path).key().public_key());
+      aggregators.push_back(SqliteLedger::open(path).signing_key().public_key());
     }
     const auto fill = [&](sqlite::Database& database) {
       const SigningKey key;
@@ -197,7 +197,7 @@ class StateFolder {
         const bool fresh = !has_ledger(member.id);
         const auto made = fresh ? SqliteLedger::create(ledger_path(member.id)) : ledger(member.id);
         created += fresh ? 1 : 0;
-        keys_[member.id] = made.key().public_key().hex();
+        keys_[member.id] = made.signing_key().public_key().hex();
         database_.run("INSERT INTO members VALUES (?, ?)", member.id, keys_[member.id]);
       }
     });

@@ -102,7 +102,7 @@ struct Evaluation {
   void score_intervals(const ZoneEstimate& estimate) {
     const Claims claims = claims_of(estimate);
     bool all_held = true;
-    for (Eigen::Index label = 0; const double together : claims.half_width) {
+    for (Eigen::Index label = 0; const double together : claims.joint_half_width) {
       const double miss = std::abs(estimate.mean[label] - oracle[label]);
       coverage.add(miss <= estimate.half_width[label++] ? 1 : 0);
       all_held = all_held && miss <= together;

@@ -35,7 +35,7 @@ struct Targeting {
     const double often = method.chosen.maxCoeff(&category);
     if (method.chosen.size() > 1 && often == method.chosen.minCoeff()) return "any";
     return effects.categories[static_cast<std::size_t>(category)] +
-           (often < 1 ? " (" + percent(often) + ')' : "");
+           (often < 1 ? " (" + percent(often, often > 0.99 ? 1 : 0) + ')' : "");
   }
 
   /// Of the reduction that the noise-free drivers achieve.

@@ -33,7 +33,7 @@ class AggregatorParty {
       : state_{std::make_shared<State>(
             Record<L>{std::move(ledger), std::move(dealers), std::move(clock)})} {}
 
-  const PublicKey& key() const { return state_->record.key().public_key(); }
+  const PublicKey& public_key() const { return state_->record.signing_key().public_key(); }
 
   void accept(const Agreement& agreement) const { state_->record.accept(agreement); }
   void revoke(const Revocation& revocation) const { state_->record.revoke(revocation); }
@@ -55,13 +55,13 @@ class AggregatorParty {
     if (const auto denial = refusal(query))
       throw InputError{"the aggregator refuses: " + denial->message};
     const auto& keys = query.request().aggregators;
-    if (!contains(keys, key())) throw InputError{"the query does not name this aggregator"};
-    return keys[0] == key() ? 0 : 1;
+    if (!contains(keys, public_key())) throw InputError{"the query does not name this aggregator"};
+    return keys[0] == public_key() ? 0 : 1;
   }
 
   /// Throws InputError unless a household that is enrolled in the zone signed it.
   Share open(ByteView sealed, const std::string& zone) const {
-    Share share = Share::open(sealed, state_->opener, key());
+    Share share = Share::open(sealed, state_->opener, public_key());
     const std::shared_lock lock{state_->roll_mutex};
     const auto roll = state_->roll.find(zone);
     if (roll == state_->roll.end() || !roll->second.contains(share.household)) {
@@ -122,7 +122,7 @@ class AggregatorParty {
   }
 
   struct State {
-    explicit State(Record<L> kept) : record{std::move(kept)}, opener{record.key()} {}
+    explicit State(Record<L> kept) : record{std::move(kept)}, opener{record.signing_key()} {}
 
     Record<L> record;
     Opener opener;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <numeric>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -14,7 +16,8 @@ namespace hxai {
 /// What holds throughout an estimate's simultaneous intervals. With 95% confidence, every claim is
 /// true at once. Values are positions in the estimate's labels.
 struct Claims {
-  std::vector<double> half_width;  ///< Of the simultaneous intervals.
+  std::vector<std::string> labels;
+  std::vector<double> joint_half_width;  ///< Of the simultaneous intervals.
   /// Largest first. Each label is above all labels of later tiers; within a tier the order is not
   /// known, and labels keep the zone's order. So the first tiers together are a top-k set.
   std::vector<std::vector<std::size_t>> tiers;
@@ -25,14 +28,23 @@ struct Claims {
   bool above(std::size_t a, std::size_t b) const {
     return std::ranges::binary_search(orders, std::pair{a, b});
   }
+  bool above(std::string_view a, std::string_view b) const {
+    return above(position_of(labels, a), position_of(labels, b));
+  }
+
+  /// Nothing if noise hides which it is.
+  std::optional<std::string> largest() const {
+    return tiers.front().size() == 1 ? std::optional{labels[tiers.front().front()]} : std::nullopt;
+  }
 };
 
 inline Claims claims_of(const ZoneEstimate& estimate) {
   const std::vector<double> mean(estimate.mean.begin(), estimate.mean.end());
   const double together = estimate.noise.simultaneous_half_width(mean.size());
   Claims claims;
-  for (const double reach : estimate.reach) claims.half_width.push_back(reach * together);
-  const auto& margin = claims.half_width;
+  claims.labels = estimate.labels;
+  for (const double reach : estimate.reach) claims.joint_half_width.push_back(reach * together);
+  const auto& margin = claims.joint_half_width;
 
   std::vector<std::size_t> beaten(mean.size());
   for (std::size_t label = 0; label < mean.size(); ++label) {
@@ -68,7 +80,7 @@ struct Ranking {
 };
 
 inline Ranking ranking_of(const Claims& claims) {
-  Ranking ranking{{}, std::vector<std::string>(claims.half_width.size(), "?")};
+  Ranking ranking{{}, std::vector<std::string>(claims.joint_half_width.size(), "?")};
   for (const auto& tier : claims.tiers) {
     const std::size_t first = ranking.order.size() + 1;
     ranking.order.insert(ranking.order.end(), tier.begin(), tier.end());

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,13 @@
 #include <hxai/privacy/noise_sum.hpp>
 
 namespace hxai {
+
+inline std::size_t position_of(const std::vector<std::string>& labels, std::string_view label) {
+  const auto found = std::ranges::find(labels, label);
+  if (found == labels.end())
+    throw InputError{concat("there is no label ", quote(label), " among ", join(labels))};
+  return static_cast<std::size_t>(found - labels.begin());
+}
 
 /// A zone's answer: an unbiased estimate of the mean of the answering households' bounded vectors.
 /// It is made from releases alone, so it is safe to publish.
@@ -57,6 +65,18 @@ struct ZoneEstimate {
 
   Eigen::VectorXd reach;  ///< A value's error is its reach times a draw from `noise`.
   NoiseSum noise;
+
+  /// One label's estimate and 95% interval.
+  struct Value {
+    double mean;
+    double low;
+    double high;
+  };
+
+  Value operator[](std::string_view label) const {
+    const auto at = static_cast<Eigen::Index>(position_of(labels, label));
+    return {mean[at], mean[at] - half_width[at], mean[at] + half_width[at]};
+  }
 
   Eigen::VectorXd low() const { return mean - half_width; }
   Eigen::VectorXd high() const { return mean + half_width; }

@@ -124,7 +124,7 @@ inline std::vector<std::string> advice(const ZoneEstimate& estimate, const Claim
   std::vector<std::string> sentences;
   const double radius = estimate.query.request().radius();
   if (claims.tiers.size() < estimate.labels.size()) {
-    const double gap = 2 * std::ranges::max(claims.half_width);
+    const double gap = 2 * std::ranges::max(claims.joint_half_width);
     const double worth_seeing =
         radius / std::max(10.0, 2 * static_cast<double>(estimate.labels.size()));
     const double factor = std::max(2.0, std::ceil(gap / worth_seeing));

@@ -134,7 +134,7 @@ inline void to_json(Json& json, const ZoneEstimate& estimate) {
           {"high", json_array(estimate.high())},
           {"claims",
            {{"findings", findings(estimate, claims)},
-            {"half_width", claims.half_width},
+            {"half_width", claims.joint_half_width},
             {"tiers", tiers},
             {"orders", orders},
             {"positive", detail::labels_at(estimate, claims.positive)},

@@ -21,6 +21,11 @@ class SplitAggregator {
         first_{categories_, query_, std::move(first)},
         second_{categories_, query_, std::move(second)} {}
 
+  /// With both parties, in the query's zone.
+  void enrol(const PublicKey& household) const {
+    for (const auto* half : {&first_, &second_}) half->party_.enrol(query_.scope().zone, household);
+  }
+
   /// Throws InputError, and stays as it was, if either refuses its share.
   void add(const Release<Payload>& release) {
     Share second = second_.open(release);

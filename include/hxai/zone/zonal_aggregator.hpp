@@ -44,6 +44,9 @@ class ZonalAggregator {
     groups_[epsilon].add(steps, 1);
   }
 
+  /// The same for what `Release::encode` gave.
+  void add(ByteView encoded) { add(Release<Payload>::decode(encoded)); }
+
   void merge(ZonalAggregator other) {
     cohort_.merge(other.cohort_);
     for (const auto& [epsilon, group] : other.groups_)

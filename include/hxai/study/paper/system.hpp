@@ -126,7 +126,7 @@ inline std::vector<Evaluation> evaluate_both(const std::vector<Readings>& homes,
 inline SystemStudy run_system_study(const Workers& workers = {}) {
   const auto homes = routine_homes();
   const Importance general{Epsilon{2}};
-  const Appliance specific{Epsilon{5}, std::string{detail::washer}, std::chrono::hours{3}, 0.05};
+  const Appliance specific{Epsilon{5}, std::string{detail::washer}, std::chrono::hours{3}, 0.02};
 
   std::vector<Evaluation> utility;
   for (const auto& [name, zone] : {std::pair{"random", random_homes()}, {"with routines", homes}}) {
@@ -140,7 +140,7 @@ inline SystemStudy run_system_study(const Workers& workers = {}) {
 
   auto [example, count] = detail::washer_example(homes);
   const Bid bid{.households = system_households, .accuracy = 0.08, .incentive = 4};
-  const Stance stance{.limit = budget, .price = 0.75};
+  const Stance stance{.limit = budget, .price = 0.6};
   return {std::move(example),
           count,
           bid,

@@ -1,0 +1,247 @@
+// Whole rounds on the in-process transport, with a clock that the tests turn.
+#include <future>
+#include <set>
+
+#include <hxai/net/in_process.hpp>
+
+#include "support/catch.hpp"
+#include "support/network.hpp"
+#include "support/unreliable.hpp"
+
+using namespace hxai;
+using namespace std::chrono_literals;
+
+namespace {
+
+struct Wires {
+  net::InProcessTransport hub;
+  std::shared_ptr<Mishaps> mishaps = std::make_shared<Mishaps>();
+  std::shared_ptr<Instant> time = std::make_shared<Instant>(as_date(parse_day("2030-01-01")));
+};
+
+struct Street : Wires, NetworkedZone<Unreliable<net::InProcessTransport>> {
+  explicit Street(std::size_t households = 4)
+      : NetworkedZone{households, [this] { return Unreliable{hub.another(), mishaps}; },
+                      [now = time] { return *now; }} {}
+
+  /// A box that is working gets all the real time that it needs, unless a test holds it up.
+  void pass_second() {
+    for (int steps = 0; steps < 4 || (waits_for_work && is_working()); ++steps) step();
+    *time += 1s;
+  }
+
+  bool is_working() {
+    return std::ranges::any_of(boxes, [](auto& box) { return box && box->node().is_working(); });
+  }
+
+  const net::Answer& finish() {
+    for (int seconds = 0; seconds < 400 && !answer(); ++seconds) pass_second();
+    return answer().value();
+  }
+
+  std::vector<net::Heading> sent(net::Kind kind) const {
+    std::vector<net::Heading> headings;
+    for (const auto& packet : mishaps->sent)
+      headings.push_back(net::Envelope{packet.message}.heading());
+    std::erase_if(headings, [&](const auto& heading) { return heading.kind != kind; });
+    return headings;
+  }
+
+  void block(net::Kind kind) const {
+    mishaps->is_blocked = [kind](const auto& heading) { return heading.kind == kind; };
+  }
+  void unblock() const { mishaps->is_blocked = Mishaps{}.is_blocked; }
+
+  /// At epsilon 1000 the noise passes 0.03 less than once in 10^9 rounds.
+  void check_answer(std::size_t households) {
+    const auto& estimate = *finish().estimate;
+    CHECK(estimate.households == households);
+    CHECK_THAT(estimate["oven"].mean, WithinAbs(truth(estimate), 0.03));
+  }
+
+  bool waits_for_work = true;
+};
+
+template <class L>
+concept CanBeNetworked = requires { typename net::AggregatorNode<L>; } || requires {
+  typename net::BoxNode<L, PausingExplainer>;
+} || requires { typename net::DealerNode<L>; };
+static_assert(CanBeNetworked<SqliteLedger> && !CanBeNetworked<MemoryLedger>);
+
+}  // namespace
+
+TEST_CASE_METHOD(Street, "a round ends when all have answered, and asking again is free") {
+  const auto trust = GENERATE(Trust::local, Trust::split);
+  const auto first = call(trust);
+  ask(first);
+  check_answer(4);
+  CHECK(*time < first.opens + 8s);
+  const Eigen::VectorXd mean = finish().estimate->mean;
+
+  const auto invitations = sent(net::Kind::invitation).size();
+  ask(call(trust));
+  CHECK(finish().estimate->mean == mean);
+  CHECK(finish().turnout->stored);
+  CHECK(sent(net::Kind::invitation).size() == invitations);
+  CHECK(charges(0) == 1);
+
+  scale = 0.5;  // new readings
+  ask(call(trust, 2));
+  check_answer(4);
+  CHECK(charges(0) == 2);
+}
+
+TEST_CASE("through lost, repeated and reordered messages and restarts, all pay and count once") {
+  const auto trust = GENERATE(Trust::local, Trust::split);
+  const auto seed = GENERATE(1U, 2U, 3U, 4U);
+  Street street;
+  *street.mishaps = {.chance = 0.2, .dice = {seed, 0}};
+  street.ask(street.call(trust, 1, 60s));
+  for (study::Dice dice{seed, 1}; !street.answer(); street.pass_second()) {
+    if (dice.chance(0.3)) street.start_box(dice.bits() % 4);
+    if (dice.chance(0.3)) street.start_aggregator(dice.bits() % 2);
+  }
+  street.check_answer(4);
+  for (std::size_t home = 0; home < 4; ++home) CHECK(street.charges(home) == 1);
+  CHECK(Street::events_in<event::Published>(street.aggregator_folder(0)).size() == 1);
+}
+
+TEST_CASE_METHOD(Street,
+                 "a box that was offline answers if there is still time, and else pays nothing") {
+  boxes[2].reset();
+  boxes[3].reset();
+  const auto asked = call(GENERATE(Trust::local, Trust::split));
+  ask(asked);
+  while (*time < asked.closes - 10s) pass_second();
+  start_box(2);
+  while (*time < asked.closes - 2s) pass_second();
+  start_box(3);
+  check_answer(3);
+  CHECK(charges(2) == 1);
+  CHECK(charges(3) == 0);
+  CHECK_THAT(concat(finish()), mentions("closes too soon"));
+}
+
+TEST_CASE_METHOD(Street, "an aggregator that restarts keeps the answers of boxes that have gone") {
+  boxes[3].reset();
+  ask(call(GENERATE(Trust::local, Trust::split)));
+  for (int seconds = 0; seconds < 10; ++seconds) pass_second();
+  for (auto& box : boxes) box.reset();
+  dealer.reset();
+  for (const std::size_t role : {0U, 1U}) start_aggregator(role);
+  check_answer(3);
+}
+
+TEST_CASE_METHOD(Street,
+                 "a round under the minimum cohort says so, and a later call completes it") {
+  const auto trust = GENERATE(Trust::local, Trust::split);
+  for (const std::size_t home : {1U, 2U, 3U}) boxes[home].reset();
+  ask(call(trust));
+  CHECK(finish().estimate.denial().reason == Reason::cohort_too_small);
+
+  for (const std::size_t home : {1U, 2U, 3U}) start_box(home);
+  ask(call(trust));
+  check_answer(4);
+  CHECK(charges(0) == 1);
+}
+
+TEST_CASE_METHOD(Street, "nobody pays while an aggregator is down, or if too few are enrolled") {
+  std::string reason = "no word from aggregator";
+  if (GENERATE(true, false)) {
+    aggregators[1].reset();
+  } else {
+    dealer->node().enrol({}, {keys[0], keys[1], keys[2]});
+    reason = "minimum cohort is 2";
+  }
+  ask(call(Trust::split));
+  CHECK_THAT(finish().estimate.denial().message, mentions(reason));
+  CHECK(charges(3) == 0);
+}
+
+TEST_CASE_METHOD(Street,
+                 "if only the first aggregator has answered, a later call gets the second's") {
+  mishaps->is_blocked = [&](const auto& heading) {
+    return heading.kind == net::Kind::cohort && heading.sender == terms.aggregators[0];
+  };
+  boxes[3].reset();
+  ask(call(Trust::split));
+  CHECK(finish().estimate.denial().reason == Reason::not_published);
+  CHECK(events_in<event::Published>(aggregator_folder(0)).size() == 1);
+
+  unblock();
+  start_box(3);
+  ask(call(Trust::split));
+  check_answer(3);
+  CHECK(charges(0) == 1);
+  CHECK(charges(3) == 0);
+}
+
+TEST_CASE_METHOD(Street,
+                 "a box answers only what its owner accepted and its dealer has not revoked") {
+  agreement = dealer->node().approve(grid, terms);
+  ask(call(Trust::local));
+  CHECK(finish().turnout->denials.by_reason.at(Reason::unknown_agreement).first == 4);
+
+  for (const std::size_t home : {0U, 1U}) {
+    const auto store = net::open_store(box_folder(home), net::Role::box);
+    net::accept(store, net::pick(net::offers_to(store), agreement->id().hex().substr(0, 8)),
+                around.clock);
+  }
+  ask(call(Trust::local));
+  check_answer(2);
+
+  // It reaches the boxes while they work.
+  ask(call(Trust::local, 2));
+  pass_second();
+  dealer->node().revoke(*agreement);
+  CHECK(finish().estimate.denial().reason == Reason::revoked);
+  CHECK(charges(0) == 1);
+}
+
+TEST_CASE("what a box sends, and when, is the same whatever its work took or found") {
+  const auto trust = GENERATE(Trust::local, Trust::split);
+  const auto traffic = [&](const std::function<void()>& pause, bool is_slow, const char* logged) {
+    std::promise<void> release;
+    Street street{2};
+    street.waits_for_work = !is_slow;
+    *street.explainer.pause = [=, go = release.get_future().share()] {
+      if (is_slow) go.wait();
+      pause();
+    };
+    street.ask(street.call(trust));
+    street.finish();
+    release.set_value();
+    CHECK(street.charges(0) == 1);
+    CHECK_THAT(street.log, mentions(logged));
+    std::multiset<std::tuple<Instant, net::Kind, std::size_t>> seen;
+    for (const auto& packet : street.mishaps->sent) {
+      const auto heading = net::Envelope{packet.message}.heading();
+      seen.emplace(heading.sent, heading.kind, packet.message.size());
+    }
+    return seen;
+  };
+  const auto usual = traffic([] {}, false, "answers drivers");
+  CHECK(usual == traffic([] {}, true, "the work time ran out"));
+  CHECK(usual ==
+        traffic([] { throw std::runtime_error{"no model"}; }, false, "only noise: no model"));
+}
+
+TEST_CASE_METHOD(Street, "an entity cannot open rounds without limit") {
+  block(net::Kind::invitation);
+  for (std::uint32_t round = 1; round <= 9; ++round) {
+    ask(call(Trust::local, round));
+    step();
+  }
+  CHECK(aggregators[0]->drops() == net::Drops{{net::Drop::excess, 1}});
+}
+
+TEST_CASE("a party's folder is made once, and opens only as that kind of party") {
+  const Scratch folder;
+  const auto key = net::create_store(folder / "a", net::Role::box).public_key();
+  CHECK(net::open_store(folder / "a", net::Role::box).public_key() == key);
+  CHECK_THROWS_WITH(net::open_store(folder / "a", net::Role::dealer),
+                    mentions("belongs to \"box\""));
+  std::filesystem::remove(net::ledger_in(folder / "a"));
+  CHECK_THROWS_AS(net::open_store(folder / "a", net::Role::box), StorageError);
+  CHECK_THROWS_AS(net::create_store(folder / "a", net::Role::box), StorageError);
+}

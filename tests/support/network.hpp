@@ -1,0 +1,165 @@
+#pragma once
+// A whole zone of networked parties in one process, on any transport.
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <hxai/agreement/querier.hpp>
+#include <hxai/net/aggregator_node.hpp>
+#include <hxai/net/box_node.hpp>
+#include <hxai/net/dealer_node.hpp>
+#include <hxai/net/entity_node.hpp>
+#include <hxai/net/service.hpp>
+
+#include "support/scratch.hpp"
+
+/// Each feature's excess over its mean, which is exact for load, after a pause that a test chooses.
+struct PausingExplainer {
+  std::shared_ptr<std::function<void()>> pause = std::make_shared<std::function<void()>>([] {});
+
+  hxai::Explanation explain(const hxai::Dataset& data) const {
+    (*pause)();
+    return {data.features.rowwise() - data.features.colwise().mean()};
+  }
+};
+
+template <hxai::net::Transport T>
+class NetworkedZone {
+ public:
+  template <class N>
+  using Running = std::optional<hxai::net::Service<N, T>>;
+  using BoxNode = hxai::net::BoxNode<hxai::SqliteLedger, PausingExplainer>;
+
+  NetworkedZone(std::size_t households, std::function<T()> connector, hxai::Clock clock)
+      : connect{std::move(connector)}, boxes(households) {
+    using namespace hxai;
+    around = {{net::create_store(folder / "dealer", net::Role::dealer).public_key(), "street/#"},
+              [this](const std::string& line) { log += line + '\n'; },
+              std::move(clock)};
+    for (std::size_t role = 0; role < 2; ++role) {
+      terms.aggregators.push_back(
+          net::create_store(aggregator_folder(role), net::Role::aggregator).public_key());
+      start_aggregator(role);
+    }
+    dealer.emplace(net::DealerNode{around,
+                                   net::open_store(folder / "dealer", net::Role::dealer),
+                                   {.repeat = std::chrono::seconds{1}}},
+                   connect());
+    agreement = dealer->node().approve(grid, terms);
+    for (std::size_t home = 0; home < households; ++home) {
+      const auto store = net::create_store(box_folder(home), net::Role::box);
+      net::accept(store, *agreement, around.clock);
+      keys.push_back(store.public_key());
+      start_box(home);
+    }
+    dealer->node().enrol(keys);
+  }
+
+  /// The oven draws this in kW from 17:00 to 21:00, and nothing otherwise.
+  static double oven_kw(std::size_t home) { return 0.31 + 0.07 * static_cast<double>(home); }
+
+  hxai::Readings readings(std::size_t home) const {
+    Eigen::MatrixXd kwh = Eigen::MatrixXd::Zero(48, 2);
+    for (const Eigen::Index day : {0, 24})
+      kwh.block(day + 17, 0, 4, 1).setConstant(scale * oven_kw(home));
+    return {categories, kwh};
+  }
+
+  std::filesystem::path box_folder(std::size_t home) const {
+    return folder / hxai::concat("box", home);
+  }
+  std::filesystem::path aggregator_folder(std::size_t role) const {
+    return folder / hxai::concat("aggregator", role);
+  }
+
+  void start_box(std::size_t home) {
+    boxes.at(home).emplace(
+        BoxNode{around,
+                hxai::net::open_store(box_folder(home), hxai::net::Role::box),
+                [this, home] { return readings(home); },
+                explainer,
+                {{.budget = hxai::Epsilon{5000}, .aggregators = terms.aggregators},
+                 std::chrono::seconds{1}}},
+        connect());
+  }
+
+  void start_aggregator(std::size_t role) {
+    aggregators.at(role).emplace(
+        hxai::net::AggregatorNode{
+            around, hxai::net::open_store(aggregator_folder(role), hxai::net::Role::aggregator),
+            categories},
+        connect());
+  }
+
+  /// With so little noise that a household lost or counted twice would show.
+  hxai::net::Call call(hxai::Trust trust, std::uint32_t round = 1,
+                       std::chrono::seconds length = std::chrono::seconds{30}) const {
+    const auto now = around.clock();
+    return {
+        *agreement,
+        grid.ask(*agreement, hxai::Drivers{hxai::Epsilon{1000}}, {.trust = trust, .round = round}),
+        now, now + length};
+  }
+
+  void ask(const hxai::net::Call& asked) {
+    entity.emplace(hxai::net::EntityNode{around, grid_key, categories, asked}, connect());
+  }
+  const std::optional<hxai::net::Answer>& answer() { return entity->node().answer(); }
+
+  void step() {
+    const auto step_if_up = [](auto& service) {
+      if (service) service->step();
+    };
+    step_if_up(dealer);
+    step_if_up(entity);
+    std::ranges::for_each(aggregators, step_if_up);
+    std::ranges::for_each(boxes, step_if_up);
+  }
+
+  /// The noise-free answer for the oven, worked out by hand, of the households in an estimate.
+  double truth(const hxai::ZoneEstimate& estimate) const {
+    double sum = 0;
+    for (std::size_t home = 0; home < keys.size(); ++home) {
+      if (hxai::contains(*estimate.members, keys[home])) sum += scale * oven_kw(home) * 20 / 24;
+    }
+    return sum / static_cast<double>(estimate.members->size());
+  }
+
+  template <class Event>
+  static std::vector<Event> events_in(const std::filesystem::path& party) {
+    auto ledger = hxai::SqliteLedger::open(hxai::net::ledger_in(party));
+    std::vector<Event> events;
+    for (const auto& entry : entries_of(ledger)) {
+      if (const auto* event = std::get_if<Event>(&entry.event)) events.push_back(*event);
+    }
+    return events;
+  }
+  std::size_t charges(std::size_t home) const {
+    return events_in<hxai::event::Charged>(box_folder(home)).size();
+  }
+
+  Scratch folder;
+  std::function<T()> connect;
+  std::string log;
+  double scale = 1;
+  PausingExplainer explainer;
+  hxai::Categories categories{"oven", "sauna"};
+  hxai::net::Surroundings around{};
+  hxai::SigningKey grid_key;
+  hxai::Querier grid{"grid operator", grid_key};
+  hxai::Terms terms{.budget = hxai::Epsilon{5000},
+                    .trusts = {hxai::Trust::local, hxai::Trust::split},
+                    .min_cohort = 2};
+  std::optional<hxai::Agreement> agreement;
+  std::vector<hxai::PublicKey> keys;
+
+  Running<hxai::net::DealerNode<hxai::SqliteLedger>> dealer;
+  std::array<Running<hxai::net::AggregatorNode<hxai::SqliteLedger>>, 2> aggregators;
+  std::vector<Running<BoxNode>> boxes;
+  Running<hxai::net::EntityNode> entity;
+};
