@@ -2,12 +2,21 @@ find_package(Catch2 REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(Catch)
 
-# Each folder is one unit, so the library's headers are compiled once for it.
+option(HXAI_UNIT_PER_FOLDER "Rebuild a folder of tests sooner, and all of them later" OFF)
+
+# Two units of about equal weight compile the library's headers twice, not once for each file.
 add_executable(hxai_tests)
 foreach(folder core meter explain privacy agreement household zone net pilot study command)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(hxai_tests PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+  if(HXAI_UNIT_PER_FOLDER)
+    set(unit ${folder})
+  elseif(folder MATCHES "net|zone|agreement|privacy|core")
+    set(unit parties)
+  else()
+    set(unit analysis)
+  endif()
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
 endforeach()
 set_target_properties(hxai_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(hxai_tests PRIVATE .)

@@ -23,9 +23,10 @@ class OutputFile {
     if (!existed) std::filesystem::remove(path_);
   }
 
-  void write(std::string_view text, bool for_owner_only = false) const {
+  void write(std::string_view text, bool for_owner_only = false,
+             std::ios::openmode mode = std::ios::trunc) const {
     using std::filesystem::perms;
-    std::ofstream out{path_, std::ios::binary};
+    std::ofstream out{path_, mode};
     if (for_owner_only && std::filesystem::is_regular_file(path_)) {
       std::filesystem::permissions(path_, perms::owner_read | perms::owner_write);
     }

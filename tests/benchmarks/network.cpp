@@ -76,7 +76,7 @@ struct Fleet {
                                       std::move(store),
                                       [readings = town[home]] { return readings; },
                                       OwnTrees{model},
-                                      {policy, work_time}},
+                                      {policy, work_time, log_to("boxes.log")}},
                          net::MqttTransport{server.broker(), log_to("boxes.log")});
     }
     while (true) {
@@ -86,9 +86,9 @@ struct Fleet {
   }
 
   void ask(const Agreement& agreement, Trust trust) const {
-    const Instant now = system_now();
-    const net::Call call{agreement, grid.ask(agreement, Drivers{Epsilon{1}}, {.trust = trust}), now,
-                         now + 180s};
+    const auto call =
+        net::Call::of(town.categories, agreement,
+                      grid.ask(agreement, Drivers{Epsilon{1}}, {.trust = trust}), 180s);
     net::Service entity{net::EntityNode{{network}, grid_key, town.categories, call},
                         net::MqttTransport{server.broker()}};
     const double seconds =

@@ -101,11 +101,12 @@ TEST_CASE_METHOD(Deployment, "a round outlives a killed broker, box and aggregat
   running.erase("b");  // so that the round stays open
   start("grid");
   await("a", "answers drivers");
-  running.erase("a");  // it has paid, and not sent yet
+  running.erase("a");  // it has paid, and sends within the second
   server.kill();
   REQUIRE(server.start());
+  folder.write("a.log", "");
   start("a");
-  await("a", "repeats its stored answer");
+  await("a", "connected");
   for (const auto* name : {"first", "second"}) {
     running.erase(name);
     start(name);
@@ -146,7 +147,8 @@ TEST_CASE_METHOD(Deployment, "a box takes in new readings, and logs none of them
   folder.write("b.csv", "time,Oven,Fridge\n2024-03-01 00:00,1,2\n2024-03-01 01:00,4321x,50\n");
   const auto faulty = run_hxai(words_of("b"), folder.path());
   CHECK(faulty.code == 2);
-  CHECK_THAT(faulty.err, mentions("hxai household") && !mentions("4321"));
+  CHECK_THAT(faulty.err, mentions("notes.txt") && !mentions("4321"));
+  CHECK_THAT(folder.read("b/notes.txt"), mentions("line 3"));
 
   folder.write("b.csv", folder.read("a.csv"));
   start("b");
@@ -156,5 +158,6 @@ TEST_CASE_METHOD(Deployment, "a box takes in new readings, and logs none of them
     elsewhen.replace(at, 4, "2023");
   folder.write("a.csv", elsewhen);
   CHECK(hxai::Json::parse(succeed(words_of("grid")))["households"] == 2);
-  CHECK_THAT(folder.read("a.log"), mentions("sends only noise"));
+  CHECK_THAT(folder.read("a/notes.txt"), mentions("sent only noise"));
+  CHECK_THAT(folder.read("a.log"), !mentions("noise"));
 }

@@ -91,7 +91,7 @@ TEST_CASE_METHOD(BrokeredZone, "a broker that loses, repeats and reorders sees n
     CHECK_FALSE(was_recorded(wire_form(bounded.steps().first(2))));
     for (const double value : {oven_kw(home), statistic[0]}) {
       CHECK_FALSE(was_recorded(wire_form(std::array{std::bit_cast<std::int64_t>(value)})));
-      const auto text = fixed(value, 2);
+      const auto text = shortest(value).substr(0, 6);
       CHECK_FALSE(was_recorded(Bytes(text.begin(), text.end())));
     }
     if (trust == Trust::local)
@@ -126,8 +126,9 @@ TEST_CASE_METHOD(BrokeredZone, "strangers, replays and bad messages are dropped 
   estimate_of(first);
   const PublicKey& aggregator = terms.aggregators[0];
   run_until([&] {
-    return net::Envelope{recording.back()}.heading().kind == net::Kind::estimate ||
-           recording.size() > 500;
+    return std::ranges::any_of(recording, [](const Bytes& message) {
+      return net::Envelope{message}.heading().kind == net::Kind::estimate;
+    });
   });
   const Bytes release = recorded(net::Kind::release, aggregator);
   const Bytes invitation = recorded(net::Kind::invitation, keys[0]);
@@ -138,8 +139,8 @@ TEST_CASE_METHOD(BrokeredZone, "strangers, replays and bad messages are dropped 
   const SigningKey other_key;
   const Querier other{"other", other_key};
   const auto unapproved = Dealer{}.approve(other, terms);
-  const net::Call foreign{unapproved, other.ask(unapproved, Drivers{Epsilon{1}}), first.opens,
-                          first.closes};
+  const auto foreign =
+      net::Call::of(categories, unapproved, other.ask(unapproved, Drivers{Epsilon{1}}), 30s);
 
   const auto to = [&](const PublicKey& party, const Bytes& message) {
     tap.publish({around.network.inbox(party), message});

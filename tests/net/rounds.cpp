@@ -169,6 +169,8 @@ TEST_CASE_METHOD(Street,
   CHECK(events_in<event::Published>(aggregator_folder(0)).size() == 1);
 
   unblock();
+  start_aggregator(1);
+  boxes[0].reset();  // its share has waited at the second
   start_box(3);
   ask(call(Trust::split));
   check_answer(3);
@@ -200,7 +202,7 @@ TEST_CASE_METHOD(Street,
 
 TEST_CASE("what a box sends, and when, is the same whatever its work took or found") {
   const auto trust = GENERATE(Trust::local, Trust::split);
-  const auto traffic = [&](const std::function<void()>& pause, bool is_slow, const char* logged) {
+  const auto traffic = [&](const std::function<void()>& pause, bool is_slow, const char* noted) {
     std::promise<void> release;
     Street street{2};
     street.waits_for_work = !is_slow;
@@ -212,7 +214,8 @@ TEST_CASE("what a box sends, and when, is the same whatever its work took or fou
     street.finish();
     release.set_value();
     CHECK(street.charges(0) == 1);
-    CHECK_THAT(street.log, mentions(logged));
+    CHECK_THAT(street.notes, mentions(noted));
+    CHECK_THAT(street.log, !mentions("noise"));
     std::multiset<std::tuple<Instant, net::Kind, std::size_t>> seen;
     for (const auto& packet : street.mishaps->sent) {
       const auto heading = net::Envelope{packet.message}.heading();
@@ -220,10 +223,67 @@ TEST_CASE("what a box sends, and when, is the same whatever its work took or fou
     }
     return seen;
   };
-  const auto usual = traffic([] {}, false, "answers drivers");
+  const auto usual = traffic([] {}, false, "");
   CHECK(usual == traffic([] {}, true, "the work time ran out"));
-  CHECK(usual ==
-        traffic([] { throw std::runtime_error{"no model"}; }, false, "only noise: no model"));
+  CHECK(usual == traffic([] { throw std::runtime_error{"no model"}; }, false, "no model"));
+}
+
+TEST_CASE_METHOD(Street,
+                 "a later call takes an open one's place, so nobody pays after the answer") {
+  const auto trust = GENERATE(Trust::local, Trust::split);
+  boxes[3].reset();
+  const auto first = call(trust);
+  ask(first);
+  while (*time < first.closes - 10s) pass_second();
+  ask(call(trust));
+  while (*time < first.closes + 2s) pass_second();
+  start_box(3);
+  check_answer(4);
+  CHECK_THAT(log, mentions("took this one's place"));
+}
+
+TEST_CASE_METHOD(Street, "a party with other categories says so, and nobody pays for it") {
+  const auto trust = GENERATE(Trust::local, Trust::split);
+  const Categories usual = std::exchange(categories, {"sauna", "oven"});
+  start_box(3);
+  ask(call(trust));
+  CHECK_THAT(concat(finish()), mentions("the aggregator has another list of categories"));
+  CHECK(charges(0) == 0);
+
+  categories = usual;
+  ask(call(trust));
+  check_answer(3);
+  CHECK_THAT(concat(finish()), mentions("the box has another list of categories"));
+  CHECK(charges(3) == 0);
+}
+
+TEST_CASE_METHOD(Street, "a call must be canonical, and name the agreement's aggregators") {
+  const net::Postbox postbox{around, grid_key};
+  const auto opened = [&](const net::Call& made, const Bytes& body) {
+    return net::Call::open(net::Envelope{postbox.sign(net::Kind::query, {}, made.round(), body)},
+                           around.network, *time);
+  };
+  net::Call made = call(Trust::split);
+  Bytes padded = made.encode();
+  CHECK_NOTHROW(opened(made, padded));
+  padded.push_back(' ');
+  CHECK_THROWS_WITH(opened(made, padded), mentions("canonical"));
+
+  Request request = made.query.request();
+  request.aggregators[1] = grid.public_key();
+  made.query = grid.sign(request);
+  CHECK_THROWS_WITH(opened(made, made.encode()), mentions("other aggregators"));
+}
+
+TEST_CASE("invitations go out at a bounded rate, and reach everyone") {
+  const net::Roster roster{1, std::vector<PublicKey>(300)};
+  net::Invitations invitations{60s, 64 << 10};
+  std::vector<std::size_t> counts;
+  for (Instant now{}; now < Instant{6s}; now += 1s) {
+    counts.push_back(
+        invitations.due(roster, now, [](const PublicKey& /*any*/) { return false; }).size());
+  }
+  CHECK(counts == std::vector<std::size_t>{128, 128, 44, 0, 0, 128});
 }
 
 TEST_CASE_METHOD(Street, "an entity cannot open rounds without limit") {

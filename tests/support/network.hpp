@@ -61,7 +61,7 @@ class NetworkedZone {
   }
 
   /// The oven draws this in kW from 17:00 to 21:00, and nothing otherwise.
-  static double oven_kw(std::size_t home) { return 0.31 + 0.07 * static_cast<double>(home); }
+  static double oven_kw(std::size_t home) { return 0.31415 + 0.07 * static_cast<double>(home); }
 
   hxai::Readings readings(std::size_t home) const {
     Eigen::MatrixXd kwh = Eigen::MatrixXd::Zero(48, 2);
@@ -84,7 +84,8 @@ class NetworkedZone {
                 [this, home] { return readings(home); },
                 explainer,
                 {{.budget = hxai::Epsilon{5000}, .aggregators = terms.aggregators},
-                 std::chrono::seconds{1}}},
+                 std::chrono::seconds{1},
+                 [this](const std::string& note) { notes += note + '\n'; }}},
         connect());
   }
 
@@ -99,11 +100,10 @@ class NetworkedZone {
   /// With so little noise that a household lost or counted twice would show.
   hxai::net::Call call(hxai::Trust trust, std::uint32_t round = 1,
                        std::chrono::seconds length = std::chrono::seconds{30}) const {
-    const auto now = around.clock();
-    return {
-        *agreement,
+    return hxai::net::Call::of(
+        categories, *agreement,
         grid.ask(*agreement, hxai::Drivers{hxai::Epsilon{1000}}, {.trust = trust, .round = round}),
-        now, now + length};
+        length, around.clock());
   }
 
   void ask(const hxai::net::Call& asked) {
@@ -146,6 +146,7 @@ class NetworkedZone {
   Scratch folder;
   std::function<T()> connect;
   std::string log;
+  std::string notes;
   double scale = 1;
   PausingExplainer explainer;
   hxai::Categories categories{"oven", "sauna"};

@@ -33,6 +33,10 @@ TEST_CASE("claims are what simultaneous intervals support") {
             "oven is the largest.",
             "Places 2 to 4 go to fan, dryer and heating, in an order that is unresolved.",
             "dryer is above heating.", "Above zero: oven and dryer.", "Below zero: heating."});
+  CHECK(claims.largest() == "oven");
+  CHECK((claims.above("dryer", "heating") && !claims.above("dryer", "fan")));
+  CHECK_THAT(estimate["oven"].high, WithinAbs(0.6 - 0.02 * std::log(0.05), 1e-4));
+  CHECK_THROWS_WITH(estimate["sauna"], mentions("sauna"));
   CHECK(Json(estimate)["claims"]["orders"].size() == 4);
 }
 

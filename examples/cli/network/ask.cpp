@@ -57,9 +57,9 @@ class AskCommand : public PartyCommand {
     scope.round = round_;
     scope.min_cohort = std::max(scope.min_cohort, min_cohort_);
     if (floor_) scope.floor = Epsilon::parse(*floor_);
-    const Instant now = system_now();
-    return {agreement, Querier{agreement.entity().name, key}.ask(agreement, question, scope), now,
-            now + std::chrono::seconds{deadline_}};
+    return net::Call::of(zone.categories, agreement,
+                         Querier{agreement.entity().name, key}.ask(agreement, question, scope),
+                         std::chrono::seconds{deadline_});
   }
 
   int ask() const {

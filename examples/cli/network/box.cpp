@@ -1,4 +1,6 @@
 #include <chrono>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <optional>
 #include <string>
@@ -10,6 +12,7 @@
 #include <hxai/pilot/state.hpp>
 
 #include "../options.hpp"
+#include "../output_file.hpp"
 #include "../terminal.hpp"
 #include "common.hpp"
 
@@ -56,14 +59,21 @@ class BoxCommand : public PartyCommand {
     meter::Notes changes;
     pilot::follow_budget(member, kept.ledger, changes);
     for (const auto& change : changes) log_line(change);
-    const auto readings = [member] {
+    const auto notes = std::filesystem::path{folder()} / "notes.txt";
+    OutputFile{notes}.write("", /*for_owner_only=*/true, std::ios::app);
+    options.notes = [notes](const std::string& note) {
+      std::ofstream{notes, std::ios::app}
+          << format_instant(system_now()) + ' ' + printable(note) + '\n';
+    };
+    const auto readings = [member, note = options.notes, notes] {
       try {
         meter::Notes unlogged;
         return member.load(unlogged);
-      } catch (const InputError&) {
+      } catch (const InputError& fault) {
         // The cause may quote a reading, which a log must not hold.
-        throw InputError{"the meter files of " + quote(member.id) +
-                         " cannot be read; hxai household shows why"};
+        note(fault.what());
+        throw InputError{"the meter files cannot be read; the cause is in " +
+                         quote(notes.string())};
       }
     };
     return serve(

@@ -91,6 +91,8 @@ struct NetworkOptions : BrokerOptions {
 inline std::atomic<bool> stop_requested = false;
 
 inline void stop_on_signals() {
+  std::signal(SIGPIPE, SIG_IGN);  // which TLS raises when a broker hangs up
+
   for (const int signal : {SIGTERM, SIGINT})
     std::signal(signal, [](int /*signal*/) { stop_requested = true; });
 }
@@ -139,6 +141,8 @@ class PartyCommand {
     });
     return bind(*added, std::move(action));
   }
+
+  const std::string& folder() const { return folder_; }
 
   hxai::net::Store<> store() const {
     if (!hxai::net::has_store(folder_)) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -74,7 +73,8 @@ class AggregatorNode {
       const bool has_ended = postbox_.now() >= round.call().ends();
       if (has_ended && round.is_open())
         postbox_.log(id, "ended unanswered: the aggregators did not agree in time");
-      if (was_open && (has_ended || !round.is_open())) shelf_.clear(row_of(id));
+      if (was_open && (has_ended || !round.is_open())) shelf_.clear(call_row(id));
+      if (was_open && round.has_answered()) shelf_.clear(answers_row(round));
       at = has_ended ? rounds_.erase(at) : std::next(at);
     }
     return packets;
@@ -84,11 +84,15 @@ class AggregatorNode {
   std::string row_of(const std::string& name) const {
     return postbox_.network().id().hex() + '/' + name;
   }
-  std::string row_of(const Digest& round) const { return row_of("round/" + round.hex()); }
+  std::string call_row(const Digest& round) const { return row_of("call/" + round.hex()); }
+  /// Households have paid for these, so they wait for a later call until the query is answered.
+  std::string answers_row(const AggregatorRound<L>& round) const {
+    return row_of("answers/" + round.call().query.id().hex());
+  }
 
   void keep(std::string row, const Envelope& envelope) {
     news_.push_back({std::move(row),
-                     envelope.heading().sender.hex() + hxai::to_string(envelope.heading().kind),
+                     envelope.heading().sender.hex(),
                      {envelope.bytes().begin(), envelope.bytes().end()}});
   }
 
@@ -103,23 +107,40 @@ class AggregatorNode {
 
   void resume() {
     for (const auto& item : shelf_.items(row_of("roster"))) receive(item.message);
-    std::set<std::string> ended;
-    for (const auto& [row, name, message] : shelf_.items(row_of("round/"))) {
+    for (const auto& [row, name, message] : shelf_.items(row_of("call/"))) {
       try {
         const Envelope envelope = postbox_.sort(message);
-        if (envelope.heading().kind == Kind::query) {
-          take_query(envelope);
-        } else {
-          party_.enrol(postbox_.network().zone, envelope.heading().sender);  // it was, at the time
-          take_reply(envelope);
-        }
-        if (!round_of(envelope).is_open()) ended.insert(row);
+        take_query(envelope);
+        if (!round_of(envelope).is_open()) shelf_.clear(row);
       } catch (const InputError&) {
-        ended.insert(row);
+        shelf_.clear(row);  // it ended meanwhile
       }
     }
-    for (const auto& row : ended) shelf_.clear(row);
-    news_.clear();
+  }
+
+  void recall_answers(AggregatorRound<L>& round) {
+    for (const auto& item : shelf_.items(answers_row(round))) {
+      try {
+        const Envelope envelope{item.message};
+        party_.enrol(postbox_.network().zone, envelope.heading().sender);  // as it was then
+        round.take_reply(envelope, postbox_);
+      } catch (const InputError&) {
+        continue;  // under this call's floor
+      }
+    }
+  }
+
+  /// Both aggregators must choose the same, in whatever order calls reach them.
+  void keep_latest_call_of(const Query& query) {
+    std::map<std::pair<Instant, Digest>, AggregatorRound<L>*> open;
+    for (auto& [id, round] : rounds_) {
+      if (round.is_open() && round.call().query.id() == query.id())
+        open[{round.call().opens, id}] = &round;
+    }
+    for (; open.size() > 1; open.erase(open.begin())) {
+      open.begin()->second->give_way();
+      shelf_.clear(call_row(open.begin()->first.second));
+    }
   }
 
   void take_roster(const Envelope& envelope) {
@@ -147,9 +168,13 @@ class AggregatorNode {
     postbox_.log(
         id, concat(quote(call.agreement.entity().name), " asks ", describe(call.query.request()),
                    ", under ", hxai::to_string(call.query.trust()), " trust"));
-    if (rounds_.try_emplace(id, std::move(call), envelope.bytes(), categories_, party_)
-            .first->second.is_open())
-      keep(row_of(id), envelope);
+    auto& round = rounds_.try_emplace(id, std::move(call), envelope.bytes(), categories_, party_)
+                      .first->second;
+    store_news();
+    keep_latest_call_of(round.call().query);
+    if (!round.is_open()) return;
+    keep(call_row(id), envelope);
+    recall_answers(round);
   }
 
   /// A finished round can be forgotten, as its answer is in the ledger.
@@ -167,8 +192,9 @@ class AggregatorNode {
   }
 
   void take_reply(const Envelope& envelope) {
-    round_of(envelope).take_reply(envelope, postbox_);
-    keep(row_of(envelope.heading().round), envelope);
+    auto& round = round_of(envelope);
+    round.take_reply(envelope, postbox_);
+    if (envelope.heading().kind != Kind::denial) keep(answers_row(round), envelope);
   }
 
   AggregatorRound<L>& round_of(const Envelope& envelope) {

@@ -10,6 +10,7 @@
 
 #include <hxai/net/call.hpp>
 #include <hxai/net/collection.hpp>
+#include <hxai/net/invitations.hpp>
 #include <hxai/net/postbox.hpp>
 
 namespace hxai::net {
@@ -25,25 +26,35 @@ class AggregatorRound {
       : call_{std::move(call)},
         id_{call_.round()},
         message_{message.begin(), message.end()},
-        is_second_{call_.aggregators().front() != party.public_key()} {
+        is_second_{call_.aggregators().front() != party.public_key()},
+        invitations_{call_.closes - call_.opens, message.size()} {
     try {
       party.accept(call_.agreement);
       if (const auto refusal = party.refusal(call_.query)) {
         sum_ = *refusal;
+      } else if (const auto misfit = call_.misfit({categories, call_.query}, "the aggregator")) {
+        sum_ = *misfit;
       } else if (const auto stored = party.stored(call_.query)) {
         sum_ = *stored;
         turnout_.stored = true;
       } else {
         collection_.emplace(categories, call_.query, party);
       }
-    } catch (const InputError& misfit) {
+    } catch (const InputError& error) {
       const auto refusal = party.refusal(call_.query);
-      sum_ = Denial{refusal ? refusal->reason : Reason::out_of_scope, misfit.what()};
+      sum_ = Denial{refusal ? refusal->reason : Reason::out_of_scope, error.what()};
     }
   }
 
   const Call& call() const { return call_; }
   bool is_open() const { return !sum_; }
+  bool has_answered() const { return sum_ && *sum_; }
+
+  /// Only one call of a query collects, or the other would have boxes pay after the answer is
+  /// final.
+  void give_way() {
+    sum_ = Denial{Reason::expired, "a later call of the same query took this one's place"};
+  }
 
   /// The entity asks again, so it has not heard.
   void remind() { reminded_ = true; }
@@ -65,7 +76,8 @@ class AggregatorRound {
     drop_unless(is_split() && envelope.heading().sender == peer(), Drop::unenrolled);
     Offer offer = Offer::decode(postbox.open(envelope));
     if (is_second_ && !offer.is_published) throw InputError{"the first aggregator makes no offers"};
-    if (!theirs_ || offer.reports.size() > theirs_->reports.size()) theirs_ = std::move(offer);
+    if (is_open() && (!theirs_ || offer.reports.size() > theirs_->reports.size()))
+      theirs_ = std::move(offer);
     reminded_ = reminded_ || !is_second_;
     tried_with_.reset();
   }
@@ -94,13 +106,9 @@ class AggregatorRound {
         now >= call_.closes || (is_enough && replied_.size() >= households.size() &&
                                 std::ranges::all_of(households, has_replied));
 
-    if (!is_over && is_enough && now >= next_invitations_) {
-      // About twenty times in a round, and to at most 1,000 households a second.
-      next_invitations_ = now + std::max((call_.closes - call_.opens) / 20,
-                                         std::chrono::seconds{1 + households.size() / 1000});
-      for (const auto& key : households) {
-        if (!has_replied(key))
-          packets.push_back(postbox.letter(Kind::invitation, key, id_, message_));
+    if (!is_over && is_enough) {
+      for (const auto& key : invitations_.due(roster, now, has_replied)) {
+        packets.push_back(postbox.letter(Kind::invitation, key, id_, message_));
       }
     }
     if (!is_split()) {
@@ -108,6 +116,11 @@ class AggregatorRound {
     } else if (theirs_ && (is_second_ || is_over) &&
                std::exchange(tried_with_, replied_.size()) != replied_.size()) {
       sum_ = collection_->publish(*theirs_);
+    }
+    if (is_open() && theirs_ && theirs_->is_published &&
+        now + std::chrono::seconds{2} >= call_.ends()) {
+      sum_ = Denial{Reason::not_published,
+                    "the second aggregator lacks shares that the first has summed"};
     }
     if (is_open() && is_second_ && is_over && now != std::exchange(offered_, now)) {
       packets.push_back(postbox.letter(Kind::cohort, peer(), id_, collection_->offer().encode()));
@@ -135,11 +148,12 @@ class AggregatorRound {
   Digest id_;
   Bytes message_;
   bool is_second_;
+  Invitations invitations_;
 
   std::optional<Collection<L>> collection_;
   std::unordered_set<PublicKey> replied_;
   Turnout turnout_;
-  Instant next_invitations_{};
+
   Instant offered_{};
   std::optional<Offer> theirs_;
   std::optional<std::size_t> tried_with_;  ///< So many replies, to agree on `theirs_`.

@@ -25,6 +25,8 @@ struct BoxOptions {
   /// What it allows itself for an explanation. It is public: declare it, and do not measure it on
   /// the household's own readings. Work that is not done by then becomes a noised zero vector.
   std::chrono::seconds work_time{10};
+  /// For the household's eyes only: why an answer was only noise, or came from earlier readings.
+  Log notes = log_nothing;
 };
 
 /// A household's Private Data Box on a network. When it pays and when it sends follow from the
@@ -41,7 +43,8 @@ class BoxNode {
         accountant_{within(surroundings.network, std::move(options.policy)),
                     std::move(store.ledger), surroundings.clock},
         shelf_{std::move(store.shelf)},
-        work_time_{options.work_time} {
+        work_time_{options.work_time},
+        notes_{std::move(options.notes)} {
     if (work_time_.count() < 1 || work_time_ > Call::longest)
       throw InputError{"a work time is from a second to a day"};
   }
@@ -139,18 +142,22 @@ class BoxNode {
   /// A round that is not being worked on can be forgotten: the ledger has all that matters.
   void make_room() {
     if (rounds_.size() < max_rounds) return;
-    const auto idle = std::ranges::find_if(
-        rounds_, [](const auto& round) { return round.second.reply || !round.second.pay_at; });
-    drop_unless(idle != rounds_.end(), Drop::excess);
-    rounds_.erase(idle);
+    const auto worth = [](const auto& entry) {
+      const Round& round = entry.second;
+      if (!round.reply) return round.pay_at ? 3 : 1;
+      return *round.reply && (round.owed[0] || round.owed[1]) ? 2 : 0;
+    };
+    const auto least = std::ranges::min_element(rounds_, {}, worth);
+    drop_unless(worth(*least) < 3, Drop::excess);
+    rounds_.erase(least);
   }
 
   /// It pays only once every aggregator has invited it, and if the answer can still count.
   void decide(const Digest& id, Round& round, Instant now) {
     const Query& query = round.call.query;
     const auto layout = bench_.layout_of(query);
-    const auto quote =
-        layout ? accountant_.consider(query) : accountant_.refuse(query, layout.denial());
+    const auto misfit = layout ? round.call.misfit(*layout, "the box") : layout.denial();
+    const auto quote = misfit ? accountant_.refuse(query, *misfit) : accountant_.consider(query);
     if (!quote) return deny(id, round, quote.denial());
     round.layout = *layout;
     if (quote->stored) {
@@ -179,8 +186,7 @@ class BoxNode {
 
   void work() {
     if (auto done = bench_.collect()) {
-      if (done->is_stale)
-        postbox_.log(done->round, "the readings could not be read again, so earlier ones serve");
+      if (done->is_stale) notes_("the readings could not be read again, so earlier ones serve");
       if (const auto round = rounds_.find(done->round);
           round != rounds_.end() && !round->second.reply) {
         round->second.statistic = std::move(done->statistic);
@@ -204,7 +210,8 @@ class BoxNode {
     const auto values = [&]() -> Eigen::VectorXd {
       charged = true;
       const Statistic statistic = round.statistic.value_or(Statistic{{}, "the work time ran out"});
-      if (statistic.failure) postbox_.log(id, "sends only noise: " + *statistic.failure);
+      if (statistic.failure)
+        notes_("sent only noise for " + describe(query.request()) + ": " + *statistic.failure);
       return statistic.values;
     };
     const bool is_split = query.trust() == Trust::split;
@@ -243,6 +250,7 @@ class BoxNode {
   IcaAccountant<L> accountant_;
   Shelf shelf_;
   std::chrono::seconds work_time_;
+  Log notes_;
   std::map<Digest, Round> rounds_;
   Instant second_{};
 };

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <hxai/agreement/agreement.hpp>
+#include <hxai/agreement/layout.hpp>
 #include <hxai/agreement/query_json.hpp>
 #include <hxai/net/bodies.hpp>
 #include <hxai/net/network.hpp>
@@ -20,9 +24,25 @@ struct Call {
 
   Agreement agreement;
   Query query;
+  Digest labels;  ///< As the entity's list of categories gives them.
   Instant opens;
   Instant closes;  ///< Boxes send nothing after this.
   Nonce nonce = Nonce::random();
+
+  /// Throws InputError for a call that no aggregator would take.
+  static Call of(const Categories& categories, Agreement agreement, const Query& query,
+                 std::chrono::seconds length, Instant now = system_now()) {
+    Call call{std::move(agreement), query, Layout{categories, query}.digest(), now, now + length};
+    call.check();
+    return call;
+  }
+
+  /// Why a party with that layout cannot take part: its values would stand for other things.
+  std::optional<Denial> misfit(const Layout& layout, std::string_view who) const {
+    if (layout.digest() == labels) return std::nullopt;
+    return Denial{Reason::out_of_scope,
+                  concat(who, " has another list of categories than the entity")};
+  }
 
   /// Aggregators have until then to agree and to publish.
   Instant ends() const { return closes + std::max(std::chrono::seconds{5}, (closes - opens) / 4); }
@@ -36,6 +56,7 @@ struct Call {
   Bytes encode() const {
     return body_of({{"agreement", agreement},
                     {"query", query},
+                    {"labels", labels},
                     {"opens", opens.time_since_epoch().count()},
                     {"closes", closes.time_since_epoch().count()},
                     {"nonce", nonce}});
@@ -46,10 +67,13 @@ struct Call {
 
   static Call decode(ByteView body) {
     const Json json = json_in(body);
-    const JsonFields fields{json, {"agreement", "query", "opens", "closes", "nonce"}};
-    Call call{fields.get<Agreement>("agreement"), fields.get<Query>("query"),
+    const JsonFields fields{json, {"agreement", "query", "labels", "opens", "closes", "nonce"}};
+    Call call{fields.get<Agreement>("agreement"),
+              fields.get<Query>("query"),
+              fields.get<Digest>("labels"),
               instant_from(fields.get<std::int64_t>("opens")),
-              instant_from(fields.get<std::int64_t>("closes")), fields.get<Nonce>("nonce")};
+              instant_from(fields.get<std::int64_t>("closes")),
+              fields.get<Nonce>("nonce")};
     call.check();
     return call;
   }
@@ -58,7 +82,10 @@ struct Call {
   static Call open(const Envelope& envelope, const Network& network, Instant now) {
     const Heading& heading = envelope.heading();
     drop_unless(heading.kind == Kind::query && heading.network == network.id(), Drop::misaddressed);
-    Call call = decode(envelope.open());
+    const ByteView body = envelope.open();
+    Call call = decode(body);
+    if (!std::ranges::equal(body, call.encode()))
+      throw InputError{"the call is not in its canonical form"};
     drop_unless(
         call.agreement.dealer() == network.dealer && call.agreement.entity().key == heading.sender,
         Drop::unenrolled);
@@ -80,6 +107,10 @@ struct Call {
     }
     if (agreement.terms().aggregators.empty())
       throw InputError{"the agreement names no aggregator"};
+    if (query.trust() == Trust::split &&
+        query.request().aggregators != agreement.terms().aggregators) {
+      throw InputError{"the query names other aggregators than the agreement"};
+    }
     for (const auto& key : {aggregators().front(), agreement.entity().key})
       static_cast<void>(Recipient{key});
   }

@@ -52,7 +52,8 @@ class EntityNode {
     }
     if (call_.agreement.entity().key != key.public_key())
       throw InputError{"the agreement is for another entity's key"};
-    static_cast<void>(Layout{categories_, call_.query});
+    if (const auto misfit = call_.misfit({categories_, call_.query}, "the call"))
+      throw InputError{misfit->message};
     aggregators_ = call_.aggregators();
     verdicts_.resize(aggregators_.size());
   }

@@ -18,7 +18,7 @@
 namespace hxai::net {
 
 /// A transport through an MQTT broker. It connects, and connects again, while `receive` is called.
-/// What is published meanwhile is lost, unless it is retained.
+/// What is published meanwhile is lost, unless it is retained. The program should ignore SIGPIPE.
 class MqttTransport {
  public:
   explicit MqttTransport(Broker broker, Log log = log_nothing)

@@ -60,6 +60,7 @@ class MqttConnection {
     check(mosquitto_subscribe(client_.get(), nullptr, filter.c_str(), 0));
   }
   void publish(const Packet& packet) {
+    if (failure_) return;
     check(mosquitto_publish(client_.get(), nullptr, packet.topic.c_str(),
                             static_cast<int>(packet.message.size()), packet.message.data(), 0,
                             packet.retained));
