@@ -14,6 +14,9 @@ endforeach()
 add_executable(gateway gateway.cpp)
 target_link_libraries(gateway PRIVATE hxai::hxai hxai::sqlite)
 
+add_executable(network_in_process network_in_process.cpp)
+target_link_libraries(network_in_process PRIVATE hxai::sqlite)
+
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp cli/network/*.cpp)
 add_executable(hxai_command ${command_sources})
 target_link_libraries(hxai_command PRIVATE hxai::pilot hxai::mqtt CLI11::CLI11 fmt::fmt)

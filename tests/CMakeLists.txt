@@ -44,6 +44,8 @@ add_example_test(live_readings "-0.5 +0.5")
 add_example_test(research "car +0\\.[67].*local +4 +0\\.0")
 add_example_test(gateway "3 left\nRound 1: [^\n]* 3 left\n[^\n]* 1 left\nRound 3: the query costs 2"
   ${CMAKE_CURRENT_BINARY_DIR}/gateway.sqlite)
+add_example_test(network_in_process "Mean of 1 household.*1 household enrolled"
+  ${CMAKE_CURRENT_BINARY_DIR}/network_in_process)
 
 add_test(NAME "example own_model"
   COMMAND own_model ${CMAKE_CURRENT_SOURCE_DIR}/stored/models/xgboost3.4-deep/model.ubj)

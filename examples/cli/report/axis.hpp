@@ -18,6 +18,7 @@ class Axis {
   struct Tick {
     double value;
     std::string label;
+    bool is_minor = false;  ///< Its label goes where there is no room for it.
   };
 
   /// From `first` to `last`, which may be the smaller.
@@ -39,6 +40,7 @@ class Axis {
     for (auto at = std::lround(std::ceil(low / step)); static_cast<double>(at) * step <= high;
          ++at) {
       ticks.push_back(tick_at(static_cast<double>(at) * step));
+      ticks.back().is_minor = at % 2 != 0 && high - low > 3.5 * step;
     }
     return {std::move(title), low, high, std::move(ticks)};
   }
@@ -100,9 +102,9 @@ class Axis {
   /// Below a height, for an axis that runs across.
   Html labels(const char* height) const {
     Html texts;
-    for (const auto& [value, label] : ticks_) {
-      texts += Html{R"(<text x="{:.2f}%" y="{}" dy="16" text-anchor="middle">{}</text>)",
-                    place(value), height, label};
+    for (const auto& [value, label, is_minor] : ticks_) {
+      texts += Html{R"(<text x="{:.2f}%" y="{}" dy="16" text-anchor="middle"{}>{}</text>)",
+                    place(value), height, is_minor ? Html{R"( class="minor")"} : Html{}, label};
     }
     return texts;
   }

@@ -29,6 +29,8 @@ figure { margin: 1rem 0; min-width: 0; break-inside: avoid }
 figcaption { font-weight: 600; font-size: .95rem; margin-bottom: .4rem }
 .panels { display: grid; gap: 0 2rem;
   grid-template-columns: repeat(auto-fit, minmax(min(17rem, 100%), 1fr)) }
+.panels:has(> :nth-child(4):last-child) {
+  grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)) }
 svg { display: block; width: 100%; overflow: visible; font-size: 12px }
 svg text { fill: #454c55 }
 .plot { padding: .6rem .9rem 1.4rem 2.9rem }
@@ -37,6 +39,8 @@ svg text { fill: #454c55 }
 .rows { display: grid; grid-template-columns: fit-content(38%) minmax(0, 1fr); gap: 0 1rem;
   padding-right: .9rem; font-size: .9rem; line-height: 1.2 }
 .rows > div { overflow-wrap: anywhere; align-self: center; padding: .2rem 0 }
+.ticks { container-type: inline-size }
+@container (max-width: 15rem) { .minor { display: none } }
 .rows small { display: block }
 .rows > .row { height: 100%; min-height: 2.4rem }
 .rows > .thin { min-height: 1.6rem }

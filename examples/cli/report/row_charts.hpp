@@ -24,7 +24,7 @@ inline Html chart_row(const std::string& name, const std::string& note, const Ht
 
 inline Html row_chart(const Axis& axis, const Html& rows) {
   return Html{
-      R"(<div class="rows">{}<div></div><svg height="22" aria-hidden="true">{}</svg><div></div><div class="axis across">{}</div></div>)",
+      R"(<div class="rows">{}<div></div><div class="ticks"><svg height="20" aria-hidden="true">{}</svg></div><div></div><div class="axis across">{}</div></div>)",
       rows, axis.labels("0"), axis.title()};
 }
 
