@@ -26,7 +26,7 @@ struct HouseholdCommand {
   std::string id;
   std::string model = "load";
   std::string window = "17-21";
-  std::string off_peak = "23-6";
+  std::optional<std::string> off_peak;
   std::optional<std::string> folder;
   std::optional<std::string> ledger;
   std::optional<std::string> report_file;
@@ -53,11 +53,12 @@ struct HouseholdCommand {
     const Readings readings = member.load(notes);
     print_notes(notes);
     const Model explained = zone.model(parse_enum<ModelKind>("model", model));
-    OwnReportOptions options{.period = days.within(member.policy.service.value_or(zone.period)),
-                             .prices = zone.cost,
-                             .explain_cost = kind_of(explained) == ModelKind::cost,
-                             .peak = Window::parse(window),
-                             .off_peak = Window::parse(off_peak)};
+    OwnReportOptions options{
+        .period = days.within(member.policy.service.value_or(zone.period)),
+        .prices = zone.cost,
+        .explain_cost = kind_of(explained) == ModelKind::cost,
+        .peak = Window::parse(window),
+        .off_peak = off_peak ? Window::parse(*off_peak) : off_peak_for(Window::parse(window))};
     // Other households may have price columns that this one lacks.
     if (zone.cost && !zone.cost->tariff && readings.context(price_player) == nullptr)
       options.prices.reset();

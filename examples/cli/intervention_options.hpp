@@ -46,10 +46,7 @@ struct InterventionOptions {
       plan.measure = study::Upgrade{saving.value_or(study::Upgrade{}.saving)};
     } else {
       if (saving) throw InputError{"--saving is for an upgrade"};
-      // A window at night leaves the rest of the day to shift to.
-      const bool at_night = peak.overlap(night_hours().from(), night_hours().length()).count() > 0;
-      const Window usual = at_night ? Window{peak.to() % whole_day, peak.from()} : night_hours();
-      plan.measure = study::Shift{off_peak ? Window::parse(*off_peak) : usual,
+      plan.measure = study::Shift{off_peak ? Window::parse(*off_peak) : off_peak_for(peak),
                                   discount.value_or(study::Shift{}.discount)};
     }
     plan.check();

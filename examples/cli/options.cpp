@@ -51,10 +51,10 @@ void ZoneOptions::declare(CLI::App& command) {
   add_threads_option(command, threads);
 }
 
-pilot::Zone ZoneOptions::zone(bool needs_households) const {
+pilot::Zone ZoneOptions::zone(pilot::Reader reader) const {
   if (!config && simulate == 0) throw InputError{"name a zone with --simulate N or --config FILE"};
   auto zone =
-      config ? pilot::read_zone_file(*config, needs_households)
+      config ? pilot::read_zone_file(*config, reader)
              : study::zone_of(study::simulate({.households = simulate, .seed = seed.value_or(1)}));
   if (!limits.empty())
     study::draw_limits(zone, Epsilon::parse(limits[0]), Epsilon::parse(limits[1]),

@@ -10,7 +10,7 @@
 #include <CLI/CLI.hpp>
 
 #include <hxai/agreement/query.hpp>
-#include <hxai/pilot/zone.hpp>
+#include <hxai/pilot/zone_file.hpp>
 
 namespace cli {
 
@@ -29,7 +29,7 @@ struct ZoneOptions {
   unsigned threads = 0;
 
   void declare(CLI::App& command);
-  hxai::pilot::Zone zone(bool needs_households = true) const;
+  hxai::pilot::Zone zone(hxai::pilot::Reader reader = hxai::pilot::Reader::pilot) const;
   /// Loads every real file once, and prints what its owner should know.
   void check_files(const hxai::pilot::Zone& zone) const;
 };

@@ -163,8 +163,13 @@ struct StudyCommand {
       if (!resample) print_notes({zone.members[member].id + " counts as zero: " + cause});
     }
     StudyResults results{evaluate_all(zone, oracle, sweep)};
-    if (intervention.measure || report_file)
-      results.targeting = target(zone, homes, sweep.front().query, oracle);
+    try {
+      if (intervention.measure || report_file)
+        results.targeting = target(zone, homes, sweep.front().query, oracle);
+    } catch (const InputError& lack) {
+      if (intervention.measure) throw;
+      print_notes({concat("the report has no intervention: ", lack.what())});
+    }
 
     if (!intervention.measure) {
       print_result(results.evaluations, json);

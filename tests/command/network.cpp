@@ -150,7 +150,7 @@ TEST_CASE_METHOD(Deployment, "a box takes in new readings, and logs none of them
   CHECK_THAT(faulty.err, mentions("notes.txt") && !mentions("4321"));
   CHECK_THAT(folder.read("b/notes.txt"), mentions("line 3"));
 
-  folder.write("b.csv", folder.read("a.csv"));
+  folder.write("b.csv", folder.read("a.csv") + "2024-03-04 0");  // caught in mid-line
   start("b");
   await("b", "connected");
   std::string elsewhen = folder.read("a.csv");

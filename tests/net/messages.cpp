@@ -52,7 +52,8 @@ TEST_CASE("the stored messages decode, and lead to the stored answers") {
   zone.add(stored_body("release", 3));
   const auto estimate = combine(
       categories, local, LocalSum::decode(*net::Verdict::decode(stored_body("estimate", 2)).sum));
-  CHECK(estimate.mean == std::move(zone).finish().mean);
+  const auto direct = std::move(zone).finish();
+  CHECK(estimate.mean == direct.mean);
   CHECK_THAT(estimate["oven"].mean, WithinAbs(0.5, 0.02));
 
   const Query split = call_in(stored_body("invitation")).query;

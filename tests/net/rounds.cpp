@@ -286,6 +286,16 @@ TEST_CASE("invitations go out at a bounded rate, and reach everyone") {
   CHECK(counts == std::vector<std::size_t>{128, 128, 44, 0, 0, 128});
 }
 
+TEST_CASE_METHOD(
+    Street, "an owner hears of faulty readings before a query, which gets the last good ones") {
+  is_unreadable = true;
+  *time += 1h;
+  pass_second();
+  CHECK_THAT(notes, mentions("could not be read again"));
+  ask(call(Trust::local));
+  check_answer(4);
+}
+
 TEST_CASE_METHOD(Street, "an entity cannot open rounds without limit") {
   block(net::Kind::invitation);
   for (std::uint32_t round = 1; round <= 9; ++round) {

@@ -77,6 +77,15 @@ TEST_CASE("a household's own report sets what drives its peak against what it us
   CHECK_THAT(*washer.saving, WithinAbs(4 * 0.3, 1e-9));
   CHECK_THAT(concat(report),
              mentions("washer drives your peak") && mentions("heater uses the most"));
+  const Window half_hour{18h + 15min, 18h + 45min};
+  CHECK_THAT(own_report(heater_and_washer(), Excess{}, {.peak = half_hour}).rows[0].shiftable_kw,
+             WithinAbs(2, 1e-9));
+  CHECK(std::isnan(own_report(heater_and_washer().rows(16, 5), Excess{}).rows[0].by_hour[3]));
+
+  Eigen::MatrixXd solar = heater_and_washer().kwh();
+  solar.col(2).setConstant(-3);
+  CHECK_THAT(concat(own_report({{"heater", "washer", "roof"}, solar}, Excess{})),
+             mentions("heater uses the most energy: 92%"));
   CHECK_THROWS_AS(
       own_report(heater_and_washer(), Excess{}, {.period = Period{"1999-01-01", "1999-01-02"}}),
       InputError);

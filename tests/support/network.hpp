@@ -64,6 +64,7 @@ class NetworkedZone {
   static double oven_kw(std::size_t home) { return 0.31415 + 0.07 * static_cast<double>(home); }
 
   hxai::Readings readings(std::size_t home) const {
+    if (is_unreadable) throw hxai::InputError{"line 3 is cut short"};
     Eigen::MatrixXd kwh = Eigen::MatrixXd::Zero(48, 2);
     for (const Eigen::Index day : {0, 24})
       kwh.block(day + 17, 0, 4, 1).setConstant(scale * oven_kw(home));
@@ -148,6 +149,7 @@ class NetworkedZone {
   std::string log;
   std::string notes;
   double scale = 1;
+  bool is_unreadable = false;
   PausingExplainer explainer;
   hxai::Categories categories{"oven", "sauna"};
   hxai::net::Surroundings around{};

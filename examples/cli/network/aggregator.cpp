@@ -12,7 +12,7 @@ class AggregatorCommand : public PartyCommand {
  public:
   explicit AggregatorCommand(CLI::App& command) : PartyCommand{command, net::Role::aggregator} {
     auto& running = add_main([this] {
-      const pilot::Zone zone = source_.zone(/*needs_households=*/false);
+      const pilot::Zone zone = source_.zone(pilot::Reader::outsider);
       return serve(net::AggregatorNode{network_.surroundings(zone.name), store(), zone.categories},
                    network_);
     });

@@ -63,7 +63,7 @@ class AskCommand : public PartyCommand {
   }
 
   int ask() const {
-    const pilot::Zone zone = source_.zone(/*needs_households=*/false);
+    const pilot::Zone zone = source_.zone(pilot::Reader::outsider);
     const SigningKey key = store().ledger.signing_key();
     const net::Call call = call_for(zone, key);
     const auto page_file = report_file_ ? std::optional{OutputFile{*report_file_}} : std::nullopt;
@@ -83,6 +83,8 @@ class AskCommand : public PartyCommand {
     if (answer.estimate || json_) print_result(answer, json_);
     if (!answer.estimate) {
       std::cerr << "hxai: " << answer;
+      if (!service.transport().is_connected())
+        std::cerr << "There is no connection to the broker; the first line says why.\n";
       return exit_denied;
     }
     if (page_file)

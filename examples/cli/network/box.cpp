@@ -47,7 +47,7 @@ class BoxCommand : public PartyCommand {
 
  private:
   int answer() const {
-    const pilot::Zone zone = source_.zone();
+    const pilot::Zone zone = source_.zone(pilot::Reader::box);
     if (!id_ && zone.size() > 1)
       throw InputError{"the zone has several households, so name one with --id"};
     const pilot::Member member = id_ ? zone.member(*id_) : zone.members.front();
@@ -56,6 +56,11 @@ class BoxCommand : public PartyCommand {
     const auto surroundings = network_.surroundings(zone.name);
 
     auto kept = store();
+    if (net::offers_to(kept).empty()) {
+      log_line(
+          "no agreement has reached this box yet; if none comes, check the zone's name and "
+          "--dealer");
+    }
     meter::Notes changes;
     pilot::follow_budget(member, kept.ledger, changes);
     for (const auto& change : changes) log_line(change);

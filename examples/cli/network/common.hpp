@@ -101,6 +101,9 @@ inline void stop_on_signals() {
 template <hxai::net::Node N>
 int serve(N node, const BrokerOptions& broker) {
   stop_on_signals();
+  const auto& [dealer, zone] = node.postbox().network();
+  log_line(hxai::concat("serving zone ", hxai::quote(zone), " of dealer ", dealer.hex(), ", as ",
+                        node.postbox().public_key().hex()));
   hxai::net::Service service{std::move(node), broker.transport()};
   service.run_until([] { return stop_requested.load(); });
   log_line("stopped");

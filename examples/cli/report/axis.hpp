@@ -49,9 +49,9 @@ class Axis {
     low = std::max(low, 1e-12);
     if (high < 1.5 * low) return {std::move(title), low / 2, high * 2, {tick_at(low)}, true};
     const double decades = std::log10(high / low);
-    const auto multiples = decades > 2.5   ? std::vector{1.0}
-                           : decades > 1.5 ? std::vector{1.0, 3.0}
-                                           : std::vector{1.0, 2.0, 5.0};
+    std::vector multiples{1.0, 2.0, 5.0};
+    if (decades > 1.5) multiples = {1, 3};
+    if (decades > 2.5) multiples = {1};
     std::vector<Tick> ticks;
     for (int power = -12; power <= 12; power += decades > 7 ? 2 : 1) {
       for (const double multiple : multiples) {

@@ -50,8 +50,9 @@ inline Html beeswarm(const hxai::OwnReport& report) {
 
 inline Html hour_map(const hxai::OwnReport& report) {
   double largest = 1e-9;
-  for (const auto& row : report.rows)
-    largest = std::max(largest, row.by_hour.cwiseAbs().maxCoeff());
+  for (const auto& row : report.rows) {
+    for (const double value : row.by_hour) largest = std::fmax(largest, std::abs(value));
+  }
   Html rows;
   for (const auto& row : report.rows)
     rows += chart_row(row.category, "", hour_cells(row.by_hour, largest));

@@ -120,12 +120,13 @@ inline Html swarm(const Axis& axis, const Eigen::VectorXd& values, const Eigen::
 /// A cell for each hour of the day. Colour goes by the square root, so that small values show.
 inline Html hour_cells(const Eigen::VectorXd& values, double largest) {
   Html cells;
-  for (int hour = 0; const double value : values) {
+  for (int hour = 0; hour < values.size(); ++hour) {
+    const double value = values[hour];
+    if (std::isnan(value)) continue;
     cells += Html{
         R"(<rect x="{:.3f}%" width="4.167%" height="100%" fill="{}" stroke="#fff"><title>{:02}:00: {:.3f}</title></rect>)",
         100.0 * hour / 24,
         diverging_colour(std::copysign(std::sqrt(std::abs(value) / largest), value)), hour, value};
-    ++hour;
   }
   return cells;
 }

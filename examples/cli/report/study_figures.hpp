@@ -123,6 +123,7 @@ inline Html intervention_figures(const hxai::study::Targeting& targeting) {
   const std::vector day{Line::over_day("before", targeting.effects.before.by_hour),
                         Line::over_day("after, targeted by " + shown.name, shown.after.by_hour)};
   std::vector<Bar> bars;
+  bars.reserve(targeting.methods.size());
   for (const auto& method : targeting.methods) {
     bars.push_back(
         {method.name, "→ " + targeting.usual_target(method), 1000 * targeting.reduction(method)});

@@ -105,8 +105,8 @@ struct Request {
     if (is_by_time(question)) {
       const auto step = granularity_of(question);
       if (step.count() < 15 || step >= whole_day || (whole_day % step).count() != 0) {
-        throw InputError{
-            concat("a step must divide the day, and be at least 15 minutes, not ", step.count())};
+        throw InputError{concat("a step must divide the day, and be from 15 to 720 minutes, not ",
+                                step.count())};
       }
       if (!scope.categories.empty()) throw InputError{"a query by time of day lists no categories"};
     }

@@ -2,6 +2,7 @@
 // What a household learns about itself. It is noise-free, so it never leaves the home.
 
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <ostream>
@@ -29,10 +30,10 @@ struct OwnReport {
   struct Row {
     std::string category;
     double kwh;
-    double use;                    ///< Its share of the energy.
+    double use;                    ///< Its share of the energy drawn; export is none.
     double importance;             ///< Its share of the categories' mean absolute SHAP values.
     double at_peak;                ///< Its mean SHAP value inside the peak, in `unit`.
-    Eigen::VectorXd by_hour;       ///< The same for each hour of the day.
+    Eigen::VectorXd by_hour;       ///< The same for each hour of the day, or NaN.
     double shiftable_kw;           ///< What moving it off-peak takes from the load at the peak.
     std::optional<double> saving;  ///< What that takes from the period's bill.
     Eigen::VectorXd kw;            ///< In each interval.
@@ -47,6 +48,16 @@ struct OwnReport {
 };
 
 namespace detail {
+
+inline Eigen::VectorXd by_hour(const Observations& observed, const Eigen::VectorXd& values) {
+  Eigen::VectorXd means(24);
+  for (std::chrono::hours hour{0}; double& mean : means) {
+    const Eigen::VectorXd parts = observed.parts_inside({hour, hour + std::chrono::hours{1}});
+    mean = parts.sum() > 0 ? parts.dot(values) / parts.sum() : std::nan("");
+    ++hour;
+  }
+  return means;
+}
 
 template <Explainer E>
 OwnReport own_report(const Readings& readings, const E& explainer,
@@ -63,11 +74,10 @@ OwnReport own_report(const Readings& readings, const E& explainer,
 
   const Eigen::Index categories = readings.kwh().cols();
   const double step = hours_in(observed.step);
-  const double all_use = observed.data.features.leftCols(categories).cwiseAbs().sum();
+  const double all_use = observed.data.features.leftCols(categories).cwiseMax(0).sum();
   const double all_shap = explanation.values.leftCols(categories).cwiseAbs().sum();
-  const auto taken_away = [&](const Observations& from, Eigen::Index category) -> Eigen::VectorXd {
-    const Eigen::VectorXd kw = from.data.features.col(category);
-    return kw - shifted(from, kw, options.peak, options.off_peak);
+  const auto shift = [&](const Observations& from, Eigen::Index category) {
+    return shifted(from, from.data.features.col(category), options.peak, options.off_peak);
   };
 
   OwnReport report{options,
@@ -80,12 +90,16 @@ OwnReport own_report(const Readings& readings, const E& explainer,
     const Eigen::VectorXd shap = explanation.values.col(category);
     if (kw.isZero(0)) continue;
     std::optional<double> saving;
-    if (priced) saving = step * taken_away(*priced, category).dot(priced->prices());
-    report.rows.push_back(
-        {readings.categories()[static_cast<std::size_t>(category)], step * kw.sum(),
-         kw.cwiseAbs().sum() / all_use, all_shap > 0 ? shap.cwiseAbs().sum() / all_shap : 0,
-         observed.mean_inside(options.peak, shap), observed.by_time(std::chrono::hours{1}, shap),
-         observed.mean_inside(options.peak, taken_away(observed, category)), saving, kw, shap});
+    if (priced) {
+      saving =
+          step *
+          (priced->data.features.col(category) - shift(*priced, category).kw).dot(priced->prices());
+    }
+    report.rows.push_back({readings.categories()[static_cast<std::size_t>(category)],
+                           step * kw.sum(), all_use > 0 ? kw.cwiseMax(0).sum() / all_use : 0,
+                           all_shap > 0 ? shap.cwiseAbs().sum() / all_shap : 0,
+                           observed.mean_inside(options.peak, shap), by_hour(observed, shap),
+                           shift(observed, category).off_the_peak, saving, kw, shap});
   }
   if (report.rows.empty()) throw InputError{"every reading in the period is zero"};
   std::ranges::stable_sort(report.rows, std::greater{}, &OwnReport::Row::at_peak);
@@ -110,7 +124,7 @@ OwnReport own_report(const Readings& readings, const E& explainer,
 inline std::vector<std::string> findings(const OwnReport& report) {
   using Row = OwnReport::Row;
   const Row& driver = report.rows.front();
-  const Row& user = *std::ranges::max_element(report.rows, {}, &Row::kwh);
+  const Row& user = *std::ranges::max_element(report.rows, {}, &Row::use);
   const Row& swing = *std::ranges::max_element(report.rows, {}, &Row::importance);
   const auto peak = to_string(report.options.peak);
   std::vector<std::string> sentences{

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <utility>
 
 #include <Eigen/Core>
 
@@ -11,10 +12,23 @@
 
 namespace hxai {
 
-/// A load in kW after its use inside `from` is spread evenly over `to` on the same day. The day's
-/// least draw cannot wait, so it stays. No energy is gained or lost.
-inline Eigen::VectorXd shifted(const Observations& observed, Eigen::VectorXd kw, const Window& from,
-                               const Window& to) {
+/// The night, or for a peak that reaches into it, the rest of the day.
+inline Window off_peak_for(const Window& peak) {
+  const Window night = night_hours();
+  if (peak.overlap(night.from(), night.length()).count() == 0) return night;
+  return {peak.to() % whole_day, peak.from()};
+}
+
+struct Shifted {
+  Eigen::VectorXd kw;
+  double off_the_peak;  ///< In mean kW inside it.
+};
+
+/// A load after its use inside `from` is spread evenly over `to` on the same day. The day's least
+/// draw cannot wait, so it stays. No energy is gained or lost.
+inline Shifted shifted(const Observations& observed, Eigen::VectorXd kw, const Window& from,
+                       const Window& to) {
+  Eigen::VectorXd movable = Eigen::VectorXd::Zero(kw.size());
   const Eigen::VectorXd leaving = observed.parts_inside(from);
   const Eigen::VectorXd room = observed.parts_inside(to);
   const auto& days = observed.days;
@@ -26,11 +40,12 @@ inline Eigen::VectorXd shifted(const Observations& observed, Eigen::VectorXd kw,
     if (all_room == 0) continue;
 
     auto load = kw.segment(first, rows);
-    const Eigen::VectorXd moved = leaving.segment(first, rows).array() *
-                                  (load.array() - std::max(0.0, load.minCoeff())).max(0.0);
+    movable.segment(first, rows) = (load.array() - std::max(0.0, load.minCoeff())).max(0.0);
+    const Eigen::VectorXd moved =
+        leaving.segment(first, rows).cwiseProduct(movable.segment(first, rows));
     load += moved.sum() / all_room * room.segment(first, rows) - moved;
   }
-  return kw;
+  return {std::move(kw), observed.mean_inside(from, movable)};
 }
 
 }  // namespace hxai

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <istream>
 #include <iterator>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <utility>
@@ -26,13 +27,15 @@ class Import {
 
   /// The stream must be seekable.
   void add(std::istream& in, const std::string& name = {}) {
-    if (!settings_.encoding) {
+    if (!settings_.encoding && !settings_.is_growing) {
       add_utf8(in, name);
       return;
     }
-    auto text = to_utf8({std::istreambuf_iterator<char>{in}, {}}, *settings_.encoding);
+    std::optional text{std::string{std::istreambuf_iterator<char>{in}, {}}};
+    if (settings_.encoding) text = to_utf8(*text, *settings_.encoding);
     if (!text)
       throw InputError{R"(its bytes do not fit the "encoding" )" + quote(*settings_.encoding)};
+    if (settings_.is_growing) text->erase(text->find_last_of("\r\n") + 1);
     std::istringstream converted{*std::move(text)};
     add_utf8(converted, name);
   }

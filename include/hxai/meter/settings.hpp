@@ -66,6 +66,8 @@ struct Settings {
   std::optional<DateOrder> dates{};
   std::optional<DecimalMark> decimal{};
   std::optional<std::string> encoding{};  ///< As iconv names it, if it is not UTF-8.
+  /// Another program appends to the file, so a last line without its end is not whole yet.
+  bool is_growing = false;
   Resampling resampling{};
 };
 

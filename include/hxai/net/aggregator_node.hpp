@@ -162,14 +162,14 @@ class AggregatorNode {
       known->second.remind();
       return;
     }
-    Call call = Call::open(envelope, postbox_.network(), postbox_.now());
+    const Call call = Call::open(envelope, postbox_.network(), postbox_.now());
     drop_unless(contains(call.aggregators(), postbox_.public_key()), Drop::misaddressed);
     make_room(call.agreement.id());
     postbox_.log(
         id, concat(quote(call.agreement.entity().name), " asks ", describe(call.query.request()),
                    ", under ", hxai::to_string(call.query.trust()), " trust"));
-    auto& round = rounds_.try_emplace(id, std::move(call), envelope.bytes(), categories_, party_)
-                      .first->second;
+    auto& round =
+        rounds_.try_emplace(id, call, envelope.bytes(), categories_, party_).first->second;
     store_news();
     keep_latest_call_of(round.call().query);
     if (!round.is_open()) return;

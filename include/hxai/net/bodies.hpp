@@ -74,6 +74,8 @@ struct Turnout {
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Turnout& turnout) {
+  if (turnout.enrolled == 0)
+    out << "No roster has reached the aggregator: is the dealer running?\n";
   out << "The zone has " << counted(turnout.enrolled, "household") << " enrolled.\n"
       << turnout.denials;
   return turnout.stored ? out << "Free: it is the stored answer, and no household was asked.\n"

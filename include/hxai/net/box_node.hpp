@@ -36,10 +36,10 @@ class BoxNode {
  public:
   static constexpr std::size_t max_rounds = 32;
 
-  BoxNode(const Surroundings& surroundings, Store<L> store, ReadingsSource readings, E explainer,
-          BoxOptions options)
+  BoxNode(const Surroundings& surroundings, Store<L> store, const ReadingsSource& readings,
+          E explainer, BoxOptions options)
       : postbox_{surroundings, store.ledger.signing_key()},
-        bench_{std::move(readings), std::move(explainer)},
+        bench_{readings, std::move(explainer)},
         accountant_{within(surroundings.network, std::move(options.policy)),
                     std::move(store.ledger), surroundings.clock},
         shelf_{std::move(store.shelf)},
@@ -193,6 +193,10 @@ class BoxNode {
       }
     }
     if (!bench_.is_idle()) return;
+    if (rounds_.empty() && second_ >= next_check_) {
+      next_check_ = second_ + check_every;
+      bench_.check();
+    }
     const auto next = std::ranges::min_element(rounds_, {}, [](const auto& round) {
       return round.second.needs_work ? *round.second.pay_at : Instant::max();
     });
@@ -242,6 +246,8 @@ class BoxNode {
     return packets;
   }
 
+  /// So that the owner hears of a fault in the readings before a query meets it.
+  static constexpr std::chrono::hours check_every{1};
   /// One to pay in, and one for the answer to travel.
   static constexpr std::chrono::seconds last_seconds{2};
 
@@ -253,6 +259,7 @@ class BoxNode {
   Log notes_;
   std::map<Digest, Round> rounds_;
   Instant second_{};
+  Instant next_check_ = postbox_.now() + check_every;
 };
 
 }  // namespace hxai::net

@@ -105,6 +105,10 @@ struct Call {
       throw InputError{
           "the agreement is for another entity's key, or the query for another agreement"};
     }
+    if (!contains(agreement.terms().zones, query.scope().zone)) {
+      throw InputError{concat("the agreement is for zone ", quote(join(agreement.terms().zones)),
+                              ", not ", quote(query.scope().zone))};
+    }
     if (agreement.terms().aggregators.empty())
       throw InputError{"the agreement names no aggregator"};
     if (query.trust() == Trust::split &&

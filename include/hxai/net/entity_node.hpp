@@ -25,7 +25,8 @@ inline std::ostream& operator<<(std::ostream& out, const Answer& answer) {
   if (answer.estimate) {
     out << *answer.estimate;
   } else {
-    out << "No answer: " << answer.estimate.denial() << ".\n";
+    out << "No answer: " << answer.estimate.denial() << ".\n"
+        << "Households that answered have paid. Only this same query, asked again, reuses that.\n";
   }
   return answer.turnout ? out << *answer.turnout : out;
 }
@@ -93,10 +94,9 @@ class EntityNode {
       silent.push_back(aggregators_[role].hex().substr(0, 16));
     }
     if (now < call_.ends()) return packets;
-    answer_ = {
-        Denial{Reason::not_published,
-               "the round ended with no word from aggregator " + join(silent, " or ") +
-                   "; ask again, and households that have paid will repeat their answers free"}};
+    answer_ = {Denial{Reason::not_published,
+                      "the round ended with no word from aggregator " + join(silent, " or ") +
+                          (silent.size() > 1 ? ", each of which waits for the other" : "")}};
     return {};
   }
 

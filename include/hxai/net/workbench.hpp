@@ -26,7 +26,7 @@ class Workbench {
   };
 
   /// Reads the source once, so that its owner hears of a fault before any query.
-  Workbench(ReadingsSource source, E explainer)
+  Workbench(const ReadingsSource& source, E explainer)
       : tools_{std::make_shared<Tools>(source(), source, std::move(explainer))},
         categories_{tools_->readings.categories()},
         clock_{tools_->readings.timeline().time_zone} {}
@@ -44,6 +44,12 @@ class Workbench {
       return Result{round, statistic_of(tools->readings, tools->explainer, query, layout),
                     is_stale};
     });
+  }
+
+  /// Only reads the source, for no round.
+  void check() {
+    job_ = std::async(std::launch::async,
+                      [tools = tools_] { return Result{{}, {}, !tools->refresh()}; });
   }
 
   std::optional<Result> collect() {

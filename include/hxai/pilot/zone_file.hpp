@@ -22,6 +22,13 @@ namespace hxai::pilot {
 inline constexpr int zone_file_format = 1;
 inline constexpr std::uintmax_t max_zone_file_bytes = std::uintmax_t{64} << 20;
 
+/// Who reads a zone file.
+enum class Reader : std::uint8_t {
+  pilot,
+  box,       ///< Its meter files are being appended to.
+  outsider,  ///< An aggregator or an entity, whose copy needs no households.
+};
+
 namespace detail {
 
 using ColumnMap = std::map<std::string, std::string>;
@@ -74,14 +81,12 @@ inline Zone public_facts(const JsonFields& fields) {
 
 class ZoneFileReader {
  public:
-  ZoneFileReader(const JsonFields& fields, std::filesystem::path folder, bool needs_households)
-      : zone_{public_facts(fields)},
-        budget_{needs_households || fields.has("households") ? fields.get<Epsilon>("budget")
-                                                             : Epsilon{}},
-        folder_{std::move(folder)} {
+  ZoneFileReader(const JsonFields& fields, std::filesystem::path folder, Reader reader)
+      : zone_{public_facts(fields)}, folder_{std::move(folder)}, reader_{reader} {
     if (fields.has("context"))
       fields.read("context", [&](const Json& json) { read_context(json); });
-    if (!needs_households && !fields.has("households")) return;
+    if (reader == Reader::outsider && !fields.has("households")) return;
+    budget_ = fields.get<Epsilon>("budget");
     fields.read("households", [&](const Json& entries) {
       if (!entries.is_array() || entries.empty()) throw InputError{"expected a list of households"};
       for (const auto& entry : entries) {
@@ -102,7 +107,8 @@ class ZoneFileReader {
                              .default_time_zone = zone_.time_zone,
                              .dates = fields.find<meter::DateOrder>("dates"),
                              .decimal = fields.find<meter::DecimalMark>("decimal"),
-                             .encoding = fields.find<std::string>("encoding")};
+                             .encoding = fields.find<std::string>("encoding"),
+                             .is_growing = reader_ == Reader::box};
     if (fields.has("units")) settings.units = fields.get<decltype(settings.units)>("units");
     if (fields.has("kinds")) settings.kinds = fields.get<decltype(settings.kinds)>("kinds");
     if (fields.has("timezone")) settings.time_zone = fields.read("timezone", time_zone_from);
@@ -201,6 +207,7 @@ class ZoneFileReader {
   Zone zone_;
   Epsilon budget_;
   std::filesystem::path folder_;
+  Reader reader_;
   std::shared_ptr<const SharedContext> context_;
   std::set<std::string> ids_;
   std::set<std::pair<std::filesystem::path, std::string>> meters_;
@@ -209,15 +216,14 @@ class ZoneFileReader {
 }  // namespace detail
 
 /// Reads a zone file, but none of its households' meter files. Errors name the file and the key.
-/// An aggregator's or entity's copy needs no households.
-inline Zone read_zone_file(const std::filesystem::path& path, bool needs_households = true) {
+inline Zone read_zone_file(const std::filesystem::path& path, Reader reader = Reader::pilot) {
   return at_place(printable(path.string()), [&] {
     const Json document = parse_json(read_file(path, max_zone_file_bytes));
     const JsonFields fields{
         document,
         {"format", "zone", "timezone", "categories", "period", "budget", "cap_kw", "min_cohort",
          "tariff", "context", "forecast", "households"}};
-    return detail::ZoneFileReader{fields, path.parent_path(), needs_households}.zone();
+    return detail::ZoneFileReader{fields, path.parent_path(), reader}.zone();
   });
 }
 

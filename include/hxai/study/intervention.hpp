@@ -109,10 +109,11 @@ inline Effects effects_on(const Readings& readings, const Intervention& plan, bo
     if (!joins) {
       after = effects.before;
     } else if (const auto* shift = std::get_if<Shift>(&plan.measure)) {
-      const Eigen::VectorXd moved = shifted(observed, own, plan.peak, shift->off_peak);
+      const auto [moved, off_the_peak] = shifted(observed, own, plan.peak, shift->off_peak);
       const Eigen::VectorXd load = total - own + moved;
       after = demand_of(load, load - shift->discount * moved.cwiseProduct(
                                                            observed.parts_inside(shift->off_peak)));
+      after.peak = effects.before.peak - off_the_peak;  // exact even if the peak splits an interval
     } else {
       const Eigen::VectorXd load = total - std::get<Upgrade>(plan.measure).saving * own;
       after = demand_of(load, load);

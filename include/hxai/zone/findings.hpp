@@ -143,6 +143,7 @@ inline std::vector<std::string> advice(const ZoneEstimate& estimate, const Claim
   if (const auto& headroom = estimate.headroom) {
     const double low = (*headroom - estimate.half_width[0]) / radius;
     const double high = (*headroom + estimate.half_width[0]) / radius;
+    if (low >= 1 || high <= 0) return sentences;  // impossible, so it is all noise
     std::string text =
         concat("On average, ", percent(std::clamp(low, 0.0, 1.0)), " to ",
                percent(std::clamp(high, 0.0, 1.0)), " of the cap of ",
