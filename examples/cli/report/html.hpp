@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <hxai/core/table.hpp>
 #include <hxai/core/text.hpp>
