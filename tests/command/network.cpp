@@ -158,6 +158,7 @@ TEST_CASE_METHOD(Deployment, "a box takes in new readings, and logs none of them
     elsewhen.replace(at, 4, "2023");
   folder.write("a.csv", elsewhen);
   CHECK(hxai::Json::parse(succeed(words_of("grid")))["households"] == 2);
-  CHECK_THAT(folder.read("a/notes.txt"), mentions("sent only noise"));
+  CHECK(eventually(
+      [&] { return folder.read("a/notes.txt").find("sent only noise") != std::string::npos; }));
   CHECK_THAT(folder.read("a.log"), !mentions("noise"));
 }

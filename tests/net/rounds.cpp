@@ -212,12 +212,14 @@ TEST_CASE("what a box sends, and when, is the same whatever its work took or fou
     };
     street.ask(street.call(trust));
     street.finish();
+    const auto packets = street.mishaps->sent;
     release.set_value();
+    while (street.is_working()) street.step();
     CHECK(street.charges(0) == 1);
     CHECK_THAT(street.notes, mentions(noted));
     CHECK_THAT(street.log, !mentions("noise"));
     std::multiset<std::tuple<Instant, net::Kind, std::size_t>> seen;
-    for (const auto& packet : street.mishaps->sent) {
+    for (const auto& packet : packets) {
       const auto heading = net::Envelope{packet.message}.heading();
       seen.emplace(heading.sent, heading.kind, packet.message.size());
     }
@@ -240,6 +242,29 @@ TEST_CASE_METHOD(Street,
   start_box(3);
   check_answer(4);
   CHECK_THAT(log, mentions("took this one's place"));
+}
+
+TEST_CASE_METHOD(Street,
+                 "a box that is working on a query answers its next call with the same work") {
+  const auto first = call(Trust::local);
+  ask(first);
+  pass_second();
+  ask(call(Trust::local, 1, 3s));  // too short for a box to start again
+  check_answer(4);
+  CHECK(charges(0) == 1);
+}
+
+TEST_CASE_METHOD(Street, "a household that was removed after it paid is left out of a later call") {
+  const auto trust = GENERATE(Trust::local, Trust::split);
+  for (const std::size_t home : {1U, 2U, 3U}) boxes[home].reset();
+  ask(call(trust));
+  finish();
+  dealer->node().enrol({}, {keys[0]});
+  for (const std::size_t home : {1U, 2U, 3U}) start_box(home);
+  pass_second();
+  pass_second();
+  ask(call(trust));
+  check_answer(3);
 }
 
 TEST_CASE_METHOD(Street, "a party with other categories says so, and nobody pays for it") {

@@ -62,3 +62,14 @@ TEST_CASE_METHOD(SmallZone, "a zone file gives models their tariff, prices and l
   CHECK_THAT(pilot::check_readings(zone).at(0),
              mentions("70 of 72 hours lack the context \"price\""));
 }
+
+TEST_CASE_METHOD(SmallZone, "a box sees the prices that were appended since it started") {
+  const std::string known = "time,Spot\n2024-03-01 00:00,0.1\n2024-03-01 01:00,0.2\n";
+  folder.write("spot.csv", known);
+  document["context"] = {{"file", "spot.csv"}, {"columns", {{"Spot", "price"}}}};
+  const auto zone = hxai::pilot::read_zone_file(save(), hxai::pilot::Reader::box);
+  folder.write("spot.csv", known + "2024-03-01 02:00,0.3\n2024-03-01 03:00,0.");
+  const Eigen::VectorXd prices = *zone[0].context("price");
+  CHECK_THAT(prices[2], WithinAbs(0.3, 1e-9));
+  CHECK(std::isnan(prices[3]));
+}

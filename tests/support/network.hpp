@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -86,7 +87,10 @@ class NetworkedZone {
                 explainer,
                 {{.budget = hxai::Epsilon{5000}, .aggregators = terms.aggregators},
                  std::chrono::seconds{1},
-                 [this](const std::string& note) { notes += note + '\n'; }}},
+                 [this](const std::string& note) {
+                   const std::scoped_lock lock{notes_mutex};
+                   notes += note + '\n';
+                 }}},
         connect());
   }
 
@@ -147,6 +151,7 @@ class NetworkedZone {
   Scratch folder;
   std::function<T()> connect;
   std::string log;
+  std::mutex notes_mutex;
   std::string notes;
   double scale = 1;
   bool is_unreadable = false;

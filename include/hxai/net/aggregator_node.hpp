@@ -122,7 +122,10 @@ class AggregatorNode {
     for (const auto& item : shelf_.items(answers_row(round))) {
       try {
         const Envelope envelope{item.message};
-        party_.enrol(postbox_.network().zone, envelope.heading().sender);  // as it was then
+        const PublicKey& household = envelope.heading().sender;
+        // The second keeps a removed household's share, which the first may have summed already.
+        if (!roster_.contains(household) && !round.is_second()) continue;
+        party_.enrol(postbox_.network().zone, household);
         round.take_reply(envelope, postbox_);
       } catch (const InputError&) {
         continue;  // under this call's floor
@@ -172,6 +175,7 @@ class AggregatorNode {
         rounds_.try_emplace(id, call, envelope.bytes(), categories_, party_).first->second;
     store_news();
     keep_latest_call_of(round.call().query);
+    if (round.has_answered()) shelf_.clear(answers_row(round));
     if (!round.is_open()) return;
     keep(call_row(id), envelope);
     recall_answers(round);

@@ -47,6 +47,7 @@ class AggregatorRound {
   }
 
   const Call& call() const { return call_; }
+  bool is_second() const { return is_second_; }
   bool is_open() const { return !sum_; }
   bool has_answered() const { return sum_ && *sum_; }
 

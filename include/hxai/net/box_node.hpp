@@ -26,6 +26,7 @@ struct BoxOptions {
   /// the household's own readings. Work that is not done by then becomes a noised zero vector.
   std::chrono::seconds work_time{10};
   /// For the household's eyes only: why an answer was only noise, or came from earlier readings.
+  /// It is called on the thread that reads them.
   Log notes = log_nothing;
 };
 
@@ -52,7 +53,7 @@ class BoxNode {
   const Postbox& postbox() const { return postbox_; }
 
   /// For the household alone: how long this lasts depends on its readings.
-  bool is_working() const { return !bench_.is_idle(); }
+  bool is_working() const { return !bench_.is_idle() || !untold_.empty(); }
 
   std::vector<std::string> topics() const {
     const Network& network = postbox_.network();
@@ -80,7 +81,7 @@ class BoxNode {
     if (now != std::exchange(second_, now)) return replies();
     work();
     for (auto& [id, round] : rounds_) {
-      if (!round.reply && round.pay_at && now >= *round.pay_at) pay(id, round, now);
+      if (round.is_due() && now >= *round.pay_at) pay(id, round, now);
     }
     return {};
   }
@@ -95,6 +96,9 @@ class BoxNode {
     bool needs_work = false;
     std::optional<Statistic> statistic{};
     std::optional<Outcome<std::array<Bytes, 2>>> reply{};  ///< By role.
+
+    bool is_due() const { return pay_at && !reply; }
+    bool awaits(const Digest& query) const { return is_due() && call.query.id() == query; }
   };
 
   static HouseholdPolicy within(const Network& network, HouseholdPolicy policy) {
@@ -166,6 +170,16 @@ class BoxNode {
     }
     if (query.trust() == Trust::split && !(round.invited[0] && round.invited[1])) return;
 
+    // Another call of this query may be under way, and one payment answers both.
+    const auto twin = std::ranges::find_if(
+        rounds_, [&](const auto& other) { return other.second.awaits(query.id()); });
+    if (twin != rounds_.end() && *twin->second.pay_at + last_seconds <= round.call.closes) {
+      round.pay_at = twin->second.pay_at;
+      round.needs_work = twin->second.needs_work;
+      round.statistic = twin->second.statistic;
+      return;
+    }
+
     Instant free_from = now + std::chrono::seconds{1};
     for (const auto& [other_id, other] : rounds_)
       free_from = std::max(free_from, other.pay_at.value_or(now));
@@ -185,23 +199,28 @@ class BoxNode {
   }
 
   void work() {
-    if (auto done = bench_.collect()) {
-      if (done->is_stale) notes_("the readings could not be read again, so earlier ones serve");
-      if (const auto round = rounds_.find(done->round);
-          round != rounds_.end() && !round->second.reply) {
-        round->second.statistic = std::move(done->statistic);
+    if (const auto done = bench_.collect()) {
+      if (done->is_stale)
+        untold_.emplace_back("the readings could not be read again, so earlier ones serve");
+      for (auto& [id, round] : rounds_) {
+        if (!round.awaits(done->query)) continue;
+        round.statistic = done->statistic;
+        round.needs_work = false;
       }
     }
     if (!bench_.is_idle()) return;
-    if (rounds_.empty() && second_ >= next_check_) {
-      next_check_ = second_ + check_every;
-      bench_.check();
-    }
+
     const auto next = std::ranges::min_element(rounds_, {}, [](const auto& round) {
       return round.second.needs_work ? *round.second.pay_at : Instant::max();
     });
-    if (next == rounds_.end() || !std::exchange(next->second.needs_work, false)) return;
-    bench_.start(next->first, next->second.call.query, *next->second.layout);
+    if (next != rounds_.end() && std::exchange(next->second.needs_work, false)) {
+      bench_.start(next->second.call.query, *next->second.layout);
+    } else if (!untold_.empty()) {
+      bench_.tell(notes_, std::exchange(untold_, {}));
+    } else if (second_ >= next_check_) {
+      next_check_ = second_ + check_every;
+      bench_.check();
+    }
   }
 
   void pay(const Digest& id, Round& round, Instant now) {
@@ -215,7 +234,8 @@ class BoxNode {
       charged = true;
       const Statistic statistic = round.statistic.value_or(Statistic{{}, "the work time ran out"});
       if (statistic.failure)
-        notes_("sent only noise for " + describe(query.request()) + ": " + *statistic.failure);
+        untold_.push_back("sent only noise for " + describe(query.request()) + ": " +
+                          *statistic.failure);
       return statistic.values;
     };
     const bool is_split = query.trust() == Trust::split;
@@ -257,6 +277,7 @@ class BoxNode {
   Shelf shelf_;
   std::chrono::seconds work_time_;
   Log notes_;
+  std::vector<std::string> untold_;
   std::map<Digest, Round> rounds_;
   Instant second_{};
   Instant next_check_ = postbox_.now() + check_every;

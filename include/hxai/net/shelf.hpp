@@ -58,8 +58,8 @@ class Shelf {
   std::vector<Item> items(const std::string& start) const {
     std::vector<Item> items;
     for (auto rows = database_.select(
-             "SELECT row, name, message FROM messages WHERE instr(row, ?) = 1 ORDER BY rowid",
-             start);
+             "SELECT row, name, message FROM messages WHERE row >= ? AND row < ? ORDER BY rowid",
+             start, start + '\x7F');
          rows.next();) {
       items.push_back({rows.text(0), rows.text(1), rows.bytes(2)});
     }

@@ -1,13 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <future>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include <hxai/household/paid_release.hpp>
+#include <hxai/net/transport.hpp>
 
 namespace hxai::net {
 
@@ -20,7 +24,7 @@ template <Explainer E>
 class Workbench {
  public:
   struct Result {
-    Digest round;
+    Digest query;
     Statistic statistic;
     bool is_stale;  ///< The source failed, so the last readings that it gave were used.
   };
@@ -38,18 +42,30 @@ class Workbench {
 
   bool is_idle() const { return !job_.valid(); }
 
-  void start(const Digest& round, const Query& query, const Layout& layout) {
+  void start(const Query& query, const Layout& layout) {
     job_ = std::async(std::launch::async, [=, tools = tools_] {
       const bool is_stale = !tools->refresh();
-      return Result{round, statistic_of(tools->readings, tools->explainer, query, layout),
+      return Result{query.id(), statistic_of(tools->readings, tools->explainer, query, layout),
                     is_stale};
     });
   }
 
-  /// Only reads the source, for no round.
+  /// Only reads the source.
   void check() {
     job_ = std::async(std::launch::async,
                       [tools = tools_] { return Result{{}, {}, !tools->refresh()}; });
+  }
+
+  /// Whether there are notes depends on readings, so a slow or failing listener must not show.
+  void tell(const Log& listener, std::vector<std::string> notes) {
+    job_ = std::async(std::launch::async, [listener, notes = std::move(notes)]() -> Result {
+      try {
+        std::ranges::for_each(notes, listener);
+      } catch (...) {
+        return {};
+      }
+      return {};
+    });
   }
 
   std::optional<Result> collect() {

@@ -14,21 +14,32 @@ namespace hxai::pilot {
 
 /// Series that a whole zone shares, such as price and weather: hourly means in their own units.
 struct SharedContext {
+  std::vector<std::filesystem::path> files;
+  meter::Settings settings;
   meter::Series hourly;
   std::map<std::string, std::vector<std::string>> columns_of_player;
 
   /// Each row gets the hour in which it starts. A household's own context comes first.
   void add_to(Readings& readings) const {
+    if (settings.is_growing) {
+      add_to(readings, meter::read(files, settings));
+    } else {
+      add_to(readings, hourly);
+    }
+  }
+
+ private:
+  void add_to(Readings& readings, const meter::Series& series) const {
     for (const auto& [player, columns] : columns_of_player) {
       Eigen::MatrixXd values =
           Eigen::MatrixXd::Constant(readings.kwh().rows(), std::ssize(columns), meter::missing);
       for (Eigen::Index at = 0; at < values.cols(); ++at) {
-        const Eigen::VectorXd means = hourly.column(columns[static_cast<std::size_t>(at)]);
+        const Eigen::VectorXd means = series.column(columns[static_cast<std::size_t>(at)]);
         for (Eigen::Index row = 0; row < values.rows(); ++row) {
           const auto since =
-              readings.timeline().start + row * readings.timeline().step - hourly.start;
-          if (since.count() >= 0 && since / hourly.step < means.size())
-            values(row, at) = means[since / hourly.step];
+              readings.timeline().start + row * readings.timeline().step - series.start;
+          if (since.count() >= 0 && since / series.step < means.size())
+            values(row, at) = means[since / series.step];
         }
       }
       if (readings.context(player) == nullptr) readings.add_context(player, values);

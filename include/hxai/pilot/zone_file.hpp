@@ -147,7 +147,9 @@ class ZoneFileReader {
       settings.context.push_back(column);
     }
     settings.columns = settings.context;
-    context.hourly = meter::read(files_from(fields), settings);
+    context.files = files_from(fields);
+    context.settings = settings;
+    context.hourly = meter::read(context.files, settings);
     context_ = std::make_shared<const SharedContext>(std::move(context));
   }
 
