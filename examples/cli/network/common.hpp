@@ -24,7 +24,7 @@ namespace cli {
 inline hxai::PublicKey parse_key(const std::string& option, const std::string& hex) {
   return hxai::at_place(option + ' ' + hxai::quote(hex), [&] {
     const auto key = hxai::PublicKey::parse(hex);
-    static_cast<void>(hxai::Recipient{key});
+    hxai::check_key(key);
     return key;
   });
 }

@@ -96,7 +96,7 @@ struct Request {
     if (trust() == Trust::split ? !two_aggregators : !aggregators.empty()) {
       throw InputError{"split trust needs two different aggregators, and local trust none"};
     }
-    for (const auto& key : aggregators) static_cast<void>(Recipient{key});
+    for (const auto& key : aggregators) check_key(key);
   }
 
  private:

@@ -36,6 +36,9 @@ class Recipient {
   std::array<std::uint8_t, crypto_box_PUBLICKEYBYTES> public_{};
 };
 
+/// Throws InputError unless messages can be sealed to it.
+inline void check_key(const PublicKey& key) { static_cast<void>(Recipient{key}); }
+
 class Opener {
  public:
   explicit Opener(const SigningKey& key) : recipient_{key.public_key()} {

@@ -75,6 +75,13 @@ bool contains(const Range& items, const Value& value) {
   return std::ranges::find(items, value) != std::ranges::end(items);
 }
 
+/// Of ASCII letters only.
+inline std::string lowercase(std::string_view text) {
+  std::string lower{text};
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
 /// Nothing unless all of `text` is one number.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {

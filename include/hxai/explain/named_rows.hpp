@@ -30,7 +30,7 @@ namespace detail {
 /// features.
 inline meter::Header feature_header(std::istream& in, const XgboostModel& model) {
   std::set<std::string> wanted;
-  for (const auto& name : model.feature_names) wanted.insert(meter::lowercase(name));
+  for (const auto& name : model.feature_names) wanted.insert(lowercase(name));
   meter::Header best;
   std::ptrdiff_t best_fit = -1;
   for (const char delimiter : {',', ';', '\t'}) {
@@ -38,7 +38,7 @@ inline meter::Header feature_header(std::istream& in, const XgboostModel& model)
     for (std::size_t row = 0; row <= meter::max_title_rows && reader.next(); ++row) {
       const auto& cells = reader.cells();
       const auto is_name = [&](std::string_view cell) {
-        return wanted.empty() ? !cell.empty() : wanted.contains(meter::lowercase(cell));
+        return wanted.empty() ? !cell.empty() : wanted.contains(lowercase(cell));
       };
       auto fit = std::ranges::count_if(cells, is_name);
       if (wanted.empty() && fit != model.ensemble.features()) fit = 0;

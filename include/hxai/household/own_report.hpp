@@ -15,6 +15,7 @@
 #include <hxai/core/table.hpp>
 #include <hxai/household/shifting.hpp>
 #include <hxai/household/statistics.hpp>
+#include <hxai/zone/report.hpp>
 
 namespace hxai {
 
@@ -174,7 +175,7 @@ inline void to_json(Json& json, const OwnReport& report) {
                                   {"use", row.use},
                                   {"importance", row.importance},
                                   {"at_peak", row.at_peak},
-                                  {"by_hour", std::vector(row.by_hour.begin(), row.by_hour.end())},
+                                  {"by_hour", json_array(row.by_hour)},
                                   {"shiftable_kw", row.shiftable_kw},
                                   {"saving", or_null(row.saving)}});
   }

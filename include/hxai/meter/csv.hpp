@@ -32,12 +32,6 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-inline std::string lowercase(std::string_view text) {
-  std::string lower{text};
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
-
 inline bool same_name(std::string_view a, std::string_view b) {
   return lowercase(trimmed(a)) == lowercase(trimmed(b));
 }

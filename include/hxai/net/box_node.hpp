@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -145,14 +146,15 @@ class BoxNode {
 
   /// A round that is not being worked on can be forgotten: the ledger has all that matters.
   void make_room() {
+    enum class Worth : std::uint8_t { settled, half_invited, unsent, due };
     if (rounds_.size() < max_rounds) return;
     const auto worth = [](const auto& entry) {
       const Round& round = entry.second;
-      if (!round.reply) return round.pay_at ? 3 : 1;
-      return *round.reply && (round.owed[0] || round.owed[1]) ? 2 : 0;
+      if (!round.reply) return round.pay_at ? Worth::due : Worth::half_invited;
+      return *round.reply && (round.owed[0] || round.owed[1]) ? Worth::unsent : Worth::settled;
     };
     const auto least = std::ranges::min_element(rounds_, {}, worth);
-    drop_unless(worth(*least) < 3, Drop::excess);
+    drop_unless(worth(*least) != Worth::due, Drop::excess);
     rounds_.erase(least);
   }
 

@@ -115,8 +115,7 @@ struct Call {
         query.request().aggregators != agreement.terms().aggregators) {
       throw InputError{"the query names other aggregators than the agreement"};
     }
-    for (const auto& key : {aggregators().front(), agreement.entity().key})
-      static_cast<void>(Recipient{key});
+    for (const auto& key : {aggregators().front(), agreement.entity().key}) check_key(key);
   }
 };
 

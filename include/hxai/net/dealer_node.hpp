@@ -41,7 +41,7 @@ class DealerNode {
 
   /// Throws InputError, and changes nothing, for what is no key or is not there to remove.
   Roster enrol(const std::vector<PublicKey>& joining, const std::vector<PublicKey>& leaving = {}) {
-    for (const auto& key : joining) static_cast<void>(Recipient{key});
+    for (const auto& key : joining) check_key(key);
     Roster next;
     shelf_.together([&] {
       next = roster();
@@ -63,8 +63,8 @@ class DealerNode {
     if (terms.aggregators.empty() || terms.aggregators.size() > 2) {
       throw InputError{"a networked agreement names one or two aggregators"};
     }
-    for (const auto& key : terms.aggregators) static_cast<void>(Recipient{key});
-    static_cast<void>(Recipient{entity.key});
+    for (const auto& key : terms.aggregators) check_key(key);
+    check_key(entity.key);
     terms.zones = {postbox_.network().zone};
     Agreement agreement = dealer_.approve(entity, std::move(terms));
     file(Kind::agreement, agreement.id().hex(), body_of(agreement));

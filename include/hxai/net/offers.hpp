@@ -21,8 +21,7 @@ inline std::vector<Agreement> agreements_on(const Shelf& shelf, const std::strin
 
 /// The one whose id starts with at least eight digits.
 inline Agreement pick(std::vector<Agreement> agreements, std::string_view id) {
-  std::string digits{id};
-  for (char& c : digits) c = c >= 'A' && c <= 'F' ? static_cast<char>(c - 'A' + 'a') : c;
+  const std::string digits = lowercase(id);
   std::erase_if(agreements, [&](const Agreement& agreement) {
     return id.size() < 8 || !agreement.id().hex().starts_with(digits);
   });

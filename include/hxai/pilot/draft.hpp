@@ -68,7 +68,7 @@ inline std::vector<std::filesystem::path> tables_in(const std::filesystem::path&
   for (const auto& entry : std::filesystem::directory_iterator{folder, error}) {
     const bool is_table =
         entry.is_regular_file() &&
-        contains(std::array{".csv", ".tsv"}, meter::lowercase(entry.path().extension().string()));
+        contains(std::array{".csv", ".tsv"}, lowercase(entry.path().extension().string()));
     if (!entry.path().filename().string().starts_with('.') &&
         (is_table || (folders && entry.is_directory())))
       found.push_back(entry.path());

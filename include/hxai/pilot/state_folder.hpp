@@ -23,10 +23,10 @@ namespace hxai::pilot {
 /// A file name that no other name shares, even where letter case is ignored, and that cannot lead
 /// out of its folder. Plain names stay as they are.
 inline std::string file_name_for(std::string_view name) {
-  std::string plain{name.substr(0, 64)};
+  std::string plain = lowercase(name.substr(0, 64));
   for (char& c : plain) {
     const bool safe = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-' || c == '_';
-    if (!safe) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : '_';
+    if (!safe) c = '_';
   }
   return plain == name ? plain : plain + '~' + digest_of("hxai.file.1", name).hex().substr(0, 16);
 }

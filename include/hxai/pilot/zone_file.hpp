@@ -195,7 +195,7 @@ class ZoneFileReader {
       std::error_code unresolved;
       const auto real_file = std::filesystem::weakly_canonical(file, unresolved);
       for (const auto& column : settings.columns) {
-        if (!meters_.emplace(real_file, meter::lowercase(meter::trimmed(column))).second) {
+        if (!meters_.emplace(real_file, lowercase(meter::trimmed(column))).second) {
           throw InputError{"column " + quote(column) + " of its file is already in use"};
         }
       }

@@ -12,6 +12,7 @@
 #include <hxai/core/table.hpp>
 #include <hxai/study/evaluate.hpp>
 #include <hxai/study/intervention.hpp>
+#include <hxai/zone/report.hpp>
 
 namespace hxai::study {
 
@@ -111,9 +112,7 @@ inline std::ostream& operator<<(std::ostream& out, const Targeting& targeting) {
 }
 
 inline void to_json(Json& json, const Demand& demand) {
-  json = {{"peak_kw", demand.peak},
-          {"bill", demand.bill},
-          {"by_hour", std::vector(demand.by_hour.begin(), demand.by_hour.end())}};
+  json = {{"peak_kw", demand.peak}, {"bill", demand.bill}, {"by_hour", json_array(demand.by_hour)}};
 }
 
 inline void to_json(Json& json, const Targeting& targeting) {
@@ -122,7 +121,7 @@ inline void to_json(Json& json, const Targeting& targeting) {
           {"before", targeting.effects.before}};
   for (const auto& method : targeting.methods) {
     json["methods"].push_back({{"method", method.name},
-                               {"chosen", std::vector(method.chosen.begin(), method.chosen.end())},
+                               {"chosen", json_array(method.chosen)},
                                {"after", method.after},
                                {"peak_reduction_kw", targeting.reduction(method)},
                                {"of_noise_free", or_null(targeting.share(method))}});
