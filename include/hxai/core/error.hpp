@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include <hxai/core/floating_point.hpp>
+
 namespace hxai {
 
 /// The caller's input is wrong. The message names the cause and the place; nothing was charged.
