@@ -17,9 +17,9 @@ int main() {
                        Eigen::ArrayXXf::Random(168, 3).abs().rowwise() * size.transpose());
   }
 
-  const auto query = study::rehearsal_of(Importance{.epsilon = Epsilon{4}});
+  const auto query = study::rehearsal_of(Importance{.epsilon = Epsilon{4}}, {.model = Forecast{}});
 
-  // How much does a small model lose against the default one?
+  // How much does a small forecast model lose against the default one?
   const auto reference = study::oracle_of(homes, query, TreeShap{}).mean;
   const TreeShap small{{.trees = 10, .depth = 2}};
   std::cout << study::evaluate(homes, query, small, LaplaceSummarizer{},

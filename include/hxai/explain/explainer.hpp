@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -48,11 +49,18 @@ class Players {
   Eigen::Index count_;
 };
 
+/// A part of a target that is arithmetic: the sum of some columns, times another if there is one.
+struct KnownSum {
+  std::vector<Eigen::Index> terms{};
+  std::optional<Eigen::Index> factor{};
+};
+
 /// What a household's model learns from, a row an interval. The rows are also the background.
 struct Dataset {
   Eigen::MatrixXd features;
   Eigen::VectorXd target;
   Players players;
+  KnownSum known{};  ///< What needs no learning.
 };
 
 /// How a model's sum relates to its target. Under a log or logit link, values are not in kW.

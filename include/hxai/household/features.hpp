@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cstddef>
 #include <limits>
-#include <stdexcept>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -40,7 +39,7 @@ struct Observations {
   double mean_inside(const Window& window, const Eigen::VectorXd& values) const {
     const Eigen::VectorXd parts = parts_inside(window);
     if (parts.sum() == 0) {
-      throw std::runtime_error{"no complete reading lies in the window " + to_string(window)};
+      throw NoData{"no complete reading lies in the window " + to_string(window)};
     }
     return parts.dot(values) / parts.sum();
   }
@@ -60,7 +59,7 @@ namespace detail {
 /// Gathers feature columns over all rows, with NaN wherever a value is unknown.
 class FeatureBuilder {
  public:
-  FeatureBuilder(const Readings& readings, const std::optional<Period>& period)
+  explicit FeatureBuilder(const Readings& readings)
       : readings_{&readings},
         kw_{readings.kwh() / hours_in(readings.timeline().step)},
         calendar_(kw_.rows(), 2) {
@@ -70,20 +69,21 @@ class FeatureBuilder {
       times_.push_back(time - day);
       calendar_(row, 0) = hours_in(time - day);
       calendar_(row, 1) = std::chrono::weekday{day}.iso_encoding();
-      // Not even a lag may reach outside the period.
-      if (period && !period->contains(day)) kw_.row(row).setConstant(unknown);
     }
     target_ = kw_.rowwise().sum();
   }
 
   void add(const Load& /*model*/) {
-    for (Eigen::Index category = 0; category < kw_.cols(); ++category)
+    for (Eigen::Index category = 0; category < kw_.cols(); ++category) {
       add_player(kw_.col(category));
+      known_.terms.push_back(category);
+    }
   }
 
   void add(const Cost& model) {
     add(Load{});
     const Eigen::VectorXd price = model.tariff ? prices_under(*model.tariff) : price_series();
+    known_.factor = std::ssize(columns_);
     add_player(price);
     target_.array() *= price.array();
   }
@@ -112,11 +112,12 @@ class FeatureBuilder {
     for (Eigen::Index row = 0; row < target_.size(); ++row) {
       if (std::isfinite(target_[row])) rows.push_back(row);
     }
-    if (rows.empty()) throw std::runtime_error{"no complete reading lies in the period"};
+    if (rows.empty()) throw NoData{"no complete reading lies in the period"};
 
     Observations observed{{Eigen::MatrixXd(rows.size(), columns_.size()),
                            Eigen::VectorXd(rows.size()),
-                           {std::move(player_of_column_), players_}},
+                           {std::move(player_of_column_), players_},
+                           std::move(known_)},
                           {},
                           {},
                           readings_->timeline().step};
@@ -157,8 +158,7 @@ class FeatureBuilder {
   Eigen::VectorXd price_series() const {
     const auto* price = readings_->context(price_player);
     if (price == nullptr || price->cols() != 1) {
-      throw std::runtime_error{
-          "the cost model needs a tariff, or one column of context called price"};
+      throw NoData{"the cost model needs a tariff, or one column of context called price"};
     }
     return *price;
   }
@@ -171,14 +171,16 @@ class FeatureBuilder {
   std::vector<Eigen::VectorXd> columns_;
   std::vector<Eigen::Index> player_of_column_;
   Eigen::Index players_ = 0;
+  KnownSum known_;
 };
 
 }  // namespace detail
 
 /// The problem that the scope's model solves, over the complete rows of its period, with load in
-/// kW. Throws if there are none.
+/// kW. Throws NoData if there are none.
 inline Observations observe(const Readings& readings, const Scope& scope) {
-  detail::FeatureBuilder builder{readings, scope.period};
+  const Readings part = readings.during(scope.period);  // not even a lag may reach outside it
+  detail::FeatureBuilder builder{part};
   std::visit([&](const auto& model) { builder.add(model); }, scope.model);
   return std::move(builder).finish();
 }

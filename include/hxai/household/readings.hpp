@@ -3,6 +3,9 @@
 #include <chrono>
 #include <functional>
 #include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,6 +19,12 @@
 
 namespace hxai {
 
+/// The readings do not hold what a question needs. Like them, it is private.
+class NoData : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// When the rows of a matrix were measured. The default suits undated hourly rows that start at
 /// midnight.
 struct Timeline {
@@ -28,6 +37,14 @@ struct Timeline {
   }
   Day day(Eigen::Index row) const { return std::chrono::floor<std::chrono::days>(local(row)); }
 };
+
+/// Zeros in each column that has no reading at all.
+inline Eigen::MatrixXd with_dead_as_zero(Eigen::MatrixXd kwh) {
+  for (auto column : kwh.colwise()) {
+    if (column.array().isNaN().all()) column.setZero();
+  }
+  return kwh;
+}
 
 /// A household's private energy use: a row for each interval and a column for each of the zone's
 /// categories, in kWh. An appliance that it lacks is a zero column, and NaN means missing.
@@ -48,6 +65,15 @@ class Readings {
     }
   }
 
+  /// Turns some rows of a home's meters, a column each, into its categories.
+  using Summing = std::function<Eigen::MatrixXd(const Eigen::MatrixXd&)>;
+
+  /// Keeps the meters apart, since which of them are dead depends on the rows that are asked for.
+  Readings(Categories categories, Eigen::MatrixXd meters, Summing summing, Timeline timeline)
+      : Readings{std::move(categories), summing(meters), std::move(timeline)} {
+    meters_ = std::make_shared<const Meters>(Meters{std::move(meters), std::move(summing)});
+  }
+
   /// Adds a player that is no appliance, such as "price" or "weather", in its own units. It has the
   /// same rows, and any number of columns.
   template <class Derived>
@@ -64,9 +90,23 @@ class Readings {
   Readings rows(Eigen::Index first, Eigen::Index count) const {
     Timeline timeline = timeline_;
     timeline.start += first * timeline.step;
-    Readings part{categories_, kwh_.middleRows(first, count), std::move(timeline)};
+    Readings part = meters_ ? Readings{categories_, meters_->kwh.middleRows(first, count),
+                                       meters_->summing, timeline}
+                            : Readings{categories_, kwh_.middleRows(first, count), timeline};
     for (const auto& [name, values] : context_)
       part.add_context(name, values.middleRows(first, count));
+    return part;
+  }
+
+  /// The rows of those days, or else all. A category with no reading in them is unmetered, and so
+  /// zero, if another shows use; the zeros of appliances that the home lacks are no data.
+  Readings during(const std::optional<Period>& period) const {
+    Eigen::Index first = 0;
+    Eigen::Index end = kwh_.rows();
+    while (period && first < end && !period->contains(timeline_.day(first))) ++first;
+    while (period && first < end && !period->contains(timeline_.day(end - 1))) --end;
+    Readings part = end - first < kwh_.rows() ? rows(first, end - first) : *this;
+    if ((part.kwh_.array().abs() > 0).any()) part.kwh_ = with_dead_as_zero(std::move(part.kwh_));
     return part;
   }
 
@@ -81,9 +121,15 @@ class Readings {
   const Timeline& timeline() const { return timeline_; }
 
  private:
+  struct Meters {
+    Eigen::MatrixXd kwh;
+    Summing summing;
+  };
+
   Categories categories_;
   Eigen::MatrixXd kwh_;
   Timeline timeline_;
+  std::shared_ptr<const Meters> meters_;  ///< Null if each category is its own meter.
   std::map<std::string, Eigen::MatrixXd, std::less<>> context_;
 };
 

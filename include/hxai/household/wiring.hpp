@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <Eigen/Core>
@@ -25,7 +28,7 @@ struct Wiring {
   std::vector<std::string> exported{};
   std::map<std::string, std::string> context_of_column{};  ///< Such as "price" or "weather".
 
-  /// Those that are energy.
+  /// Those that are energy, in the order of the fields above.
   std::vector<std::string> columns() const {
     std::vector<std::string> names;
     names.reserve(category_of_column.size());
@@ -49,57 +52,97 @@ struct Wiring {
 
 namespace detail {
 
-inline Eigen::VectorXd sum_of(const meter::Series& series, const std::vector<std::string>& names) {
-  Eigen::VectorXd sum = Eigen::VectorXd::Zero(series.values.rows());
-  for (const auto& name : names) sum += series.column(name);
-  return sum;
-}
+/// A wiring, applied to a matrix with a column for each of `Wiring::columns`.
+class MeterSums {
+ public:
+  MeterSums(Wiring wiring, Categories categories)
+      : wiring_{std::move(wiring)}, categories_{std::move(categories)}, names_{wiring_.columns()} {}
 
-inline Eigen::VectorXd unmetered_load(const meter::Series& series, const Wiring& wiring,
-                                      const Eigen::VectorXd& metered, meter::Notes& notes) {
-  // Meters differ on whether generation and export count as negative.
-  const auto size_of = [&](const std::vector<std::string>& names) -> Eigen::VectorXd {
-    const Eigen::VectorXd sum = sum_of(series, names);
-    return (sum.array() < 0).count() > (sum.array() > 0).count() &&
-                   (sum.array() > 0.05).count() == 0
-               ? -sum
-               : sum;
-  };
-  const Eigen::VectorXd total = sum_of(series, wiring.total);
-  if (!wiring.exported.empty() && (total.array() < -0.01).any()) {
-    throw InputError{
-        "the total goes below zero, so it is a net meter, and export would count twice"};
+  /// A meter with no reading in these rows is left out, unless no meter of demand has any.
+  Eigen::MatrixXd operator()(const Eigen::MatrixXd& rows) const {
+    const auto of_demand = std::ssize(wiring_.category_of_column) + std::ssize(wiring_.total);
+    Eigen::MatrixXd kwh = Eigen::MatrixXd::Zero(rows.rows(), std::ssize(categories_.names()));
+    if (rows.leftCols(of_demand).array().isNaN().all()) return kwh.setConstant(std::nan(""));
+    const Eigen::MatrixXd meters = with_dead_as_zero(rows);
+    const auto category_named = [&](std::string_view name) {
+      return kwh.col(static_cast<Eigen::Index>(categories_.index_of(name)));
+    };
+    for (const auto& [column, category] : wiring_.category_of_column)
+      category_named(category) += sum_of(meters, {column});
+    if (has_total(rows)) {
+      const Eigen::ArrayXd rest = unmetered_load(meters);
+      category_named(Wiring::unmetered).array() += (rest < 0).select(0, rest);
+    }
+    return kwh;
   }
-  const Eigen::ArrayXd rest =
-      total + size_of(wiring.generation) - size_of(wiring.exported) - metered;
-  if (const auto over = (rest < -1e-6).count(); over > 0) {
-    notes.push_back(concat("the sub-meters add up to more than the demand in ", over, " of ",
-                           rest.size(), " steps, where they are believed",
-                           4 * over > rest.size()
-                               ? "; check units, columns counted twice, and solar generation"
-                               : ""));
+
+  /// Throws InputError if the total cannot be what the wiring says.
+  void check_total(const Eigen::MatrixXd& rows, meter::Notes& notes) const {
+    if (!has_total(rows)) return;
+    const Eigen::MatrixXd meters = with_dead_as_zero(rows);
+    if (!wiring_.exported.empty() && (sum_of(meters, wiring_.total).array() < -0.01).any()) {
+      throw InputError{
+          "the total goes below zero, so it is a net meter, and export would count twice"};
+    }
+    if (const auto over = (unmetered_load(meters) < -1e-6).count(); over > 0) {
+      notes.push_back(concat("the sub-meters add up to more than the demand in ", over, " of ",
+                             rows.rows(), " steps, where they are believed",
+                             4 * over > rows.rows()
+                                 ? "; check units, columns counted twice, and solar generation"
+                                 : ""));
+    }
   }
-  return (rest < 0).select(0, rest);
-}
+
+ private:
+  bool has_total(const Eigen::MatrixXd& rows) const {
+    return !rows.middleCols(std::ssize(wiring_.category_of_column), std::ssize(wiring_.total))
+                .array()
+                .isNaN()
+                .all();
+  }
+
+  Eigen::VectorXd sum_of(const Eigen::MatrixXd& meters,
+                         const std::vector<std::string>& names) const {
+    Eigen::VectorXd sum = Eigen::VectorXd::Zero(meters.rows());
+    for (const auto& name : names)
+      sum += meters.col(std::ranges::find(names_, name) - names_.begin());
+    return sum;
+  }
+
+  Eigen::ArrayXd unmetered_load(const Eigen::MatrixXd& meters) const {
+    // Meters differ on whether generation and export count as negative.
+    const auto size_of = [&](const std::vector<std::string>& names) -> Eigen::VectorXd {
+      const Eigen::VectorXd sum = sum_of(meters, names);
+      return (sum.array() < 0).count() > (sum.array() > 0).count() &&
+                     (sum.array() > 0.05).count() == 0
+                 ? -sum
+                 : sum;
+    };
+    return sum_of(meters, wiring_.total) + size_of(wiring_.generation) - size_of(wiring_.exported) -
+           meters.leftCols(std::ssize(wiring_.category_of_column)).rowwise().sum();
+  }
+
+  Wiring wiring_;
+  Categories categories_;
+  std::vector<std::string> names_;
+};
 
 }  // namespace detail
 
-/// Sums a series' columns by category. A step that lacks one column lacks its category.
+/// Sums a series' columns by category. A step that lacks one column lacks its category, but a
+/// column with no reading in the period that is asked about is unmetered.
 inline Readings readings_from(const meter::Series& series, const Wiring& wiring,
                               const Categories& categories, const TimeZone& clock,
                               meter::Notes& notes) {
   wiring.check(categories);
-  Eigen::MatrixXd kwh = Eigen::MatrixXd::Zero(series.values.rows(), std::ssize(categories.names()));
-  const auto category_named = [&](std::string_view name) {
-    return kwh.col(static_cast<Eigen::Index>(categories.index_of(name)));
-  };
-  for (const auto& [column, category] : wiring.category_of_column)
-    category_named(category) += series.column(column);
-  if (!wiring.total.empty())
-    category_named(Wiring::unmetered) +=
-        detail::unmetered_load(series, wiring, kwh.rowwise().sum(), notes);
+  const auto names = wiring.columns();
+  Eigen::MatrixXd meters(series.values.rows(), std::ssize(names));
+  for (Eigen::Index column = 0; const auto& name : names)
+    meters.col(column++) = series.column(name);
+  const detail::MeterSums sums{wiring, categories};
+  sums.check_total(meters, notes);
+  Readings readings{categories, std::move(meters), sums, {series.start, series.step, clock}};
 
-  Readings readings{categories, kwh, {series.start, series.step, clock}};
   std::map<std::string, Eigen::MatrixXd> contexts;
   for (const auto& [column, player] : wiring.context_of_column) {
     auto& values = contexts[player];

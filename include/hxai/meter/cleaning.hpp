@@ -88,6 +88,8 @@ class Cleaner {
   void add(const Track& track, const Pace& pace, std::size_t index) {
     const Channel& channel = track.channels[index];
     const auto& values = track.values[index];
+    // A dead meter's few rows need not show a pace.
+    if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) return;
     const Kind kind = channel.kind.value_or(Kind::interval);
     const double scale = channel.unit ? to_kilo(*channel.unit) : 1 / hours_in(settings_.step);
     const bool is_rate = !channel.unit || is_power(*channel.unit);

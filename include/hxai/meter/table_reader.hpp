@@ -156,6 +156,8 @@ class TableReader {
       if (candidates.size() > max_columns)
         rows.fail(concat("there are more than ", max_columns, " devices"));
       Candidate& candidate = candidates[entry->second];
+      if (unit && !candidate.is_numeric && unit_in(rows.cells()[*unit]))
+        candidate.unit_text = rows.cells()[*unit];  // a dead meter has no other rows to say it
       if (!is_number(rows.cells()[value])) continue;
       if (unit && candidate.is_numeric && candidate.unit_text != rows.cells()[*unit])
         rows.fail("the unit of " + quote(candidate.name) + " changes");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -61,19 +62,31 @@ struct MeterSource {
     const auto series = meter::read(files, settings);
     notes.insert(notes.end(), series.notes.begin(), series.notes.end());
     auto readings = at_place(printable(files.front().string()), [&] {
-      for (const auto& name : wiring.columns()) {
-        if (series.column(name).array().isNaN().all())
-          throw InputError{"column " + quote(name) + " does not cover one whole hour"};
-      }
       return readings_from(series, wiring, categories, clock, notes);
     });
-    note_gaps(readings, readings.kwh(), "a complete reading", notes);
+    note_dead_meters(series, readings.timeline(), notes);
+    const Readings served = readings.during(service);
+    note_gaps(served, served.kwh(), "a complete reading", notes);
     if (!context) return readings;
     context->add_to(readings);
     for (const auto& [player, columns] : context->columns_of_player) {
       note_gaps(readings, *readings.context(player), "the context " + quote(player), notes);
     }
     return readings;
+  }
+
+  void note_dead_meters(const meter::Series& series, const Timeline& timeline,
+                        meter::Notes& notes) const {
+    std::vector<std::string> dead;
+    for (const auto& name : wiring.columns()) {
+      const Eigen::VectorXd kwh = series.column(name);
+      Eigen::Index row = 0;
+      while (row < kwh.size() && (std::isnan(kwh[row]) || !service.contains(timeline.day(row))))
+        ++row;
+      if (row == kwh.size()) dead.push_back(quote(name));
+    }
+    if (dead.empty() || dead.size() == wiring.columns().size()) return;
+    notes.push_back("unmetered, as there is no reading in the period: " + join(dead));
   }
 
   void note_gaps(const Readings& readings, const Eigen::MatrixXd& values, const std::string& what,

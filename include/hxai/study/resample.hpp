@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <hxai/study/dice.hpp>
@@ -22,12 +23,11 @@ std::vector<Readings> household_months(const P& population) {
       return std::chrono::year_month_day{timeline.day(row)}.month();
     };
     for (Eigen::Index first = 0, end = 0; first < readings.kwh().rows(); first = end) {
-      Eigen::Index complete = 0;
-      for (; end < readings.kwh().rows() && month_of(end) == month_of(first); ++end) {
-        complete += readings.kwh().row(end).allFinite() ? 1 : 0;
-      }
-      if (complete * timeline.step >= std::chrono::days{20})
-        months.push_back(readings.rows(first, end - first));
+      while (end < readings.kwh().rows() && month_of(end) == month_of(first)) ++end;
+      Readings month = readings.rows(first, end - first).during({});
+      if (month.kwh().array().isFinite().rowwise().all().count() * timeline.step >=
+          std::chrono::days{20})
+        months.push_back(std::move(month));
     }
   }
   if (months.empty()) throw InputError{"no household has 20 days of readings in one month"};

@@ -21,6 +21,13 @@ inline constexpr std::size_t system_households = 50;
 inline constexpr Eigen::Index system_hours = 100;
 inline constexpr Epsilon budget = Epsilon::from_millionths(6'730'000);
 
+/// The paper's model, whose trees learn even what could be computed.
+struct TreesAlone {
+  static Explanation explain(const Dataset& data) {
+    return TreeShap{}.explain({data.features, data.target, data.players});
+  }
+};
+
 /// As in the paper: every draw and price is independent of all others.
 inline std::vector<Readings> random_homes() {
   Dice dice{1, 0};
@@ -48,7 +55,7 @@ inline std::vector<Readings> routine_homes() {
 /// The random homes' summaries, for the same comparison as on the real sets.
 inline Summaries system_summaries() {
   const auto summary_of = [](const Dataset& data) -> Eigen::VectorXd {
-    return TreeShap{}.explain(data).values.cwiseAbs().colwise().mean();
+    return TreesAlone::explain(data).values.cwiseAbs().colwise().mean();
   };
   Summaries summaries{appliances().names(), {}, {}};
   summaries.features.emplace_back(price_player);
@@ -93,7 +100,7 @@ inline std::pair<OwnReport, std::size_t> washer_example(const std::vector<Readin
   std::size_t count = 0;
   double most = 0;
   for (const auto& home : homes) {
-    auto report = own_report(home, TreeShap{}, {.prices = Cost{}, .explain_cost = true});
+    auto report = own_report(home, TreesAlone{}, {.prices = Cost{}, .explain_cost = true});
     const auto washing = std::ranges::find(report.rows, washer, &OwnReport::Row::category);
     const auto heating = std::ranges::find(report.rows, "heating", &OwnReport::Row::category);
     if (washing == report.rows.end() || heating == report.rows.end()) continue;
@@ -112,7 +119,7 @@ inline std::vector<Evaluation> evaluate_both(const std::vector<Readings>& homes,
                                              const Question& question, const Model& model,
                                              const Workers& workers) {
   const Oracle oracle =
-      oracle_of(homes, rehearsal_of(question, {.model = model}), TreeShap{}, workers);
+      oracle_of(homes, rehearsal_of(question, {.model = model}), TreesAlone{}, workers);
   std::vector<Evaluation> evaluations;
   for (const auto trust : {Trust::local, Trust::split}) {
     evaluations.push_back(evaluate(oracle, rehearsal_of(question, {.model = model, .trust = trust}),
@@ -151,7 +158,7 @@ inline SystemStudy run_system_study(const Workers& workers = {}) {
           leakage_of(specific.epsilon, budget, 5),
           compare_targeting(intervene(homes, {.measure = Upgrade{}}, workers),
                             detail::evaluate_both(homes, Drivers{general.epsilon}, Load{}, workers),
-                            oracle_of(homes, rehearsal_of(general), TreeShap{}, workers).mean)};
+                            oracle_of(homes, rehearsal_of(general), TreesAlone{}, workers).mean)};
 }
 
 inline std::string describe_example(const SystemStudy& study) {
