@@ -63,7 +63,13 @@ pilot::Zone ZoneOptions::zone(pilot::Reader reader) const {
 }
 
 void ZoneOptions::check_files(const pilot::Zone& zone) const {
-  if (config) print_notes(pilot::check_readings(zone, workers(threads, "Checking files")));
+  if (config)
+    print_notes(pilot::check_readings(zone, workers(threads, "Checking files"), note_detail()));
+}
+
+void ZoneOptions::declare_all_notes(CLI::App& command) {
+  command.add_flag("--all-notes", all_notes,
+                   "Print each household's notes, not a line for each kind");
 }
 
 void PeriodOptions::declare(CLI::App& command) {

@@ -27,9 +27,14 @@ struct ZoneOptions {
   std::optional<std::uint64_t> seed;
   std::vector<std::string> limits;
   unsigned threads = 0;
+  bool all_notes = false;
 
   void declare(CLI::App& command);
   hxai::pilot::Zone zone(hxai::pilot::Reader reader = hxai::pilot::Reader::pilot) const;
+  hxai::pilot::NoteDetail note_detail() const {
+    return all_notes ? hxai::pilot::NoteDetail::all : hxai::pilot::NoteDetail::by_kind;
+  }
+  void declare_all_notes(CLI::App& command);
   /// Loads every real file once, and prints what its owner should know.
   void check_files(const hxai::pilot::Zone& zone) const;
 };

@@ -209,6 +209,7 @@ struct StudyCommand {
 Run study_command(CLI::App& command) {
   auto study = std::make_shared<StudyCommand>();
   study->source.declare(command);
+  study->source.declare_all_notes(command);
   study->asked.declare(command);
   command.add_option("--epsilon", study->epsilons, "One or a list, such as 0.5,1,2 (default 2)")
       ->delimiter(',')

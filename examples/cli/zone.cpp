@@ -159,6 +159,7 @@ struct ZoneCommand {
 Run zone_command(CLI::App& command) {
   auto zone = std::make_shared<ZoneCommand>();
   zone->source.declare(command);
+  zone->source.declare_all_notes(command);
   zone->asked.declare(command);
   command
       .add_option("--epsilon", zone->epsilon, "What each household pays (default 2 if simulated)")

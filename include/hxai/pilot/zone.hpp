@@ -11,6 +11,7 @@
 #include <hxai/core/parallel.hpp>
 #include <hxai/household/readings.hpp>
 #include <hxai/meter/settings.hpp>
+#include <hxai/pilot/notes.hpp>
 
 /// A pilot: one operator holds every household's data and plays every party. The budgets guard
 /// what that operator publishes, not the data from the operator.
@@ -93,16 +94,16 @@ struct Zone {
 };
 
 /// Loads every member once, so that a fault in a file is thrown before any query is charged.
-inline meter::Notes check_readings(const Zone& zone, const Workers& workers = {}) {
+inline meter::Notes check_readings(const Zone& zone, const Workers& workers = {},
+                                   NoteDetail detail = NoteDetail::by_kind) {
   std::vector<meter::Notes> by_member(zone.size());
   parallel_for(zone.size(), workers,
                [&](std::size_t member) { zone.members[member].load(by_member[member]); });
-  meter::Notes notes;
+  NotePile pile;
   for (std::size_t member = 0; member < zone.size(); ++member) {
-    for (const auto& note : by_member[member])
-      notes.push_back(zone.members[member].id + ": " + note);
+    for (const auto& note : by_member[member]) pile.add(zone.members[member].id, note);
   }
-  return notes;
+  return pile.lines(detail);
 }
 
 }  // namespace hxai::pilot
