@@ -74,7 +74,7 @@ TEST_CASE_METHOD(UsedLedger, "a ledger with rows lost or changed does not open")
   const auto* sql =
       GENERATE("DELETE FROM entries", "DELETE FROM entries WHERE number = 3",
                "UPDATE entries SET entry = replace(entry, '\"0.6\"', '\"0.1\"')",
-               "DELETE FROM household", "DROP TABLE entries", "PRAGMA user_version = 2");
+               "DELETE FROM household", "DROP TABLE entries", "PRAGMA user_version = 3");
   tamper(sql);
   CHECK_THROWS_AS(reopen(), StorageError);
 }

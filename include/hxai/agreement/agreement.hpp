@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -39,15 +40,18 @@ class Agreement {
   friend class Dealer;
   friend nlohmann::adl_serializer<Agreement>;
 
+  /// One that was read keeps its `stored` document, so its signature does not depend on how this
+  /// version would write the same terms.
   Agreement(const PublicKey& dealer, Entity entity, const Nonce& nonce, std::uint32_t revision,
-            Terms terms)
+            Terms terms, Json stored = {})
       : dealer_{dealer},
         entity_{std::move(entity)},
         nonce_{nonce},
         revision_{revision},
         terms_{std::move(terms)},
         id_{digest_of("hxai.agreement-id.1", dealer.hex() + entity_.key.hex() + nonce.hex())},
-        digest_{digest_of("hxai.agreement.1", canonical(signed_part()))} {
+        signed_(std::make_shared<const Json>(stored.is_null() ? signed_part() : std::move(stored))),
+        digest_{digest_of("hxai.agreement.1", canonical(*signed_))} {
     check_name("entity", entity_.name);
     terms_.check();
   }
@@ -59,17 +63,20 @@ class Agreement {
     if (const int found = fields.get<int>("format"); found != format) {
       throw InputError{concat("the agreement has format ", found, "; this version reads ", format)};
     }
+    Json stored = document;
+    stored.erase("signature");
     Agreement agreement{fields.get<PublicKey>("dealer"),
                         {fields.get<std::string>("entity"), fields.get<PublicKey>("entity_key")},
                         fields.get<Nonce>("nonce"),
                         fields.get<std::uint32_t>("revision"),
-                        fields.get<Terms>("terms")};
+                        fields.get<Terms>("terms"),
+                        std::move(stored)};
     agreement.signature_ = fields.get<Signature>("signature");
     return agreement;
   }
 
   Json written() const {
-    Json document = signed_part();
+    Json document = *signed_;
     document["signature"] = signature_;
     return document;
   }
@@ -92,6 +99,7 @@ class Agreement {
   std::uint32_t revision_;
   Terms terms_;
   Digest id_;
+  std::shared_ptr<const Json> signed_;
   Digest digest_;
   Signature signature_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 // Opt-in: needs SQLite. Link hxai::sqlite.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -8,6 +9,7 @@
 #include <mutex>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include <hxai/agreement/entry_json.hpp>
@@ -36,7 +38,8 @@ class SqliteLedger {
     })};
   }
 
-  /// Throws StorageError if the file is missing, damaged or from a newer version.
+  /// Migrates a file from an earlier version. Throws StorageError if it is missing, damaged or from
+  /// a newer one.
   static SqliteLedger open(const std::filesystem::path& path) {
     SqliteLedger ledger{sqlite::Database::open(path, format)};
     static_cast<void>(entries_of(ledger));  // checks every hash
@@ -53,7 +56,7 @@ class SqliteLedger {
       std::string hash =
           seen == 0 ? signing_key().public_key().hex()
                     : database.row("SELECT hash FROM entries WHERE number = ?", number).text(0);
-      const auto unseen = read_after(number, hash);
+      const auto unseen = read_after(database, number, hash);
       number += std::ssize(unseen);
 
       const auto added = update(unseen);
@@ -68,7 +71,20 @@ class SqliteLedger {
   }
 
  private:
-  static constexpr sqlite::Format format{"ledger", 0x48584C47 /* "HXLG" */, 1};
+  /// Format 2 stores answers under other ids, which an earlier version would miss and charge again.
+  /// The entries of format 1 stay byte for byte, so their hashes and signatures still hold.
+  static void to_format_2(sqlite::Database& database) {
+    std::string hash = read_key(database).public_key().hex();
+    for (const auto& entry : read_after(database, 0, hash)) {
+      const auto* accepted = std::get_if<event::Accepted>(&entry.event);
+      if (accepted != nullptr && !accepted->agreement.authentic()) {
+        throw InputError{"an agreement does not match its signature"};
+      }
+    }
+  }
+
+  static constexpr std::array<sqlite::Migration, 1> migrations{to_format_2};
+  static constexpr sqlite::Format format{"ledger", 0x48584C47 /* "HXLG" */, migrations};
 
   struct Store {
     explicit Store(sqlite::Database opened)
@@ -95,8 +111,8 @@ class SqliteLedger {
   }
 
   /// Carries `hash` forward from entry `number` to the last.
-  std::vector<Entry> read_after(std::int64_t number, std::string& hash) const {
-    const auto& database = store_->database;
+  static std::vector<Entry> read_after(const sqlite::Database& database, std::int64_t number,
+                                       std::string& hash) {
     std::vector<Entry> entries;
     auto rows = database.select(
         "SELECT number, entry, hash FROM entries WHERE number > ? ORDER BY number", number);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -21,11 +22,18 @@
 
 namespace hxai::sqlite {
 
+class Database;
+
+/// Takes a file from one format to the next. It throws to leave the file as it was.
+using Migration = void (*)(Database&);
+
 /// What a file must say of itself before it is trusted.
 struct Format {
   std::string_view noun;  ///< What messages call the file.
   std::int32_t application_id;
-  std::int32_t version;
+  std::span<const Migration> migrations;  ///< From format 1, from format 2, and so on.
+
+  std::int64_t version() const { return std::ssize(migrations) + 1; }
 };
 
 /// A durable database that only its owner can read. Every failure is a StorageError that names it.
@@ -75,7 +83,7 @@ class Database {
       Database database{draft, format};
       database.transaction([&] {
         database.run(concat("PRAGMA application_id = ", format.application_id));
-        database.run(concat("PRAGMA user_version = ", format.version));
+        database.run(concat("PRAGMA user_version = ", format.version()));
         fill(database);
       });
       // The next commit syncs the folder, and this name with it.
@@ -84,18 +92,16 @@ class Database {
     return open(path, format);
   }
 
-  /// Fails unless the file exists, is intact, and has that format. It never makes a new one.
+  /// Fails unless the file exists, is intact, and has that format or an earlier one, which it
+  /// migrates. It never makes a new file.
   static Database open(const std::filesystem::path& path, const Format& format) {
     Database database{path, format};
     if (database.row("PRAGMA application_id").integer(0) != format.application_id) {
       database.fail("it is empty, damaged, or another kind of file");
     }
-    if (const auto found = database.row("PRAGMA user_version").integer(0);
-        found != format.version) {
-      database.fail(concat("it has format ", found, ", and this version of HXAI reads format ",
-                           format.version));
-    }
+    const bool is_current = database.version_within(format) == format.version();
     if (database.row("PRAGMA integrity_check").text(0) != "ok") database.fail("it is damaged");
+    if (!is_current) database.migrate(format);
     return database;
   }
 
@@ -157,6 +163,29 @@ class Database {
     // The default rollback journal, not WAL: a WAL file that is lost takes committed rows with it.
     run("PRAGMA synchronous = EXTRA");
     run("PRAGMA fullfsync = ON");
+  }
+
+  std::int64_t version_within(const Format& format) const {
+    const auto found = row("PRAGMA user_version").integer(0);
+    if (found < 1 || found > format.version()) {
+      fail(concat("it has format ", found, ", and this version of HXAI reads formats 1 to ",
+                  format.version()));
+    }
+    return found;
+  }
+
+  /// In one transaction, so a crash leaves the old file or the new. Another process may have done
+  /// it.
+  void migrate(const Format& format) {
+    transaction([&] {
+      const auto done = static_cast<std::size_t>(version_within(format) - 1);
+      try {
+        for (const Migration step : format.migrations.subspan(done)) step(*this);
+      } catch (const InputError& error) {
+        fail(concat("it is damaged, and stays in its earlier format: ", error.what()));
+      }
+      run(concat("PRAGMA user_version = ", format.version()));
+    });
   }
 
   static int bind(sqlite3_stmt* statement, int position, std::int64_t value) {

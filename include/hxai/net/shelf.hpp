@@ -1,6 +1,7 @@
 #pragma once
 // Opt-in: needs SQLite. Link hxai::sqlite.
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include <hxai/core/bytes.hpp>
 #include <hxai/core/sqlite.hpp>
+#include <hxai/net/envelope.hpp>
 
 namespace hxai::net {
 
@@ -73,7 +75,16 @@ class Shelf {
   }
 
  private:
-  static constexpr sqlite::Format format{"message store", 0x48584D53 /* "HXMS" */, 1};
+  /// Messages stay as they were signed. Format 2 may hold queries that an earlier version cannot
+  /// read.
+  static void to_format_2(sqlite::Database& database) {
+    for (auto rows = database.select("SELECT message FROM messages"); rows.next();) {
+      Envelope{rows.bytes(0)}.open();
+    }
+  }
+
+  static constexpr std::array<sqlite::Migration, 1> migrations{to_format_2};
+  static constexpr sqlite::Format format{"message store", 0x48584D53 /* "HXMS" */, migrations};
 
   explicit Shelf(sqlite::Database database) : database_{std::move(database)} {}
 

@@ -2,6 +2,7 @@
 // Opt-in: needs SQLite. Link hxai::pilot.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdlib>
 #include <filesystem>
@@ -54,7 +55,8 @@ class StateFolder {
            std::filesystem::exists(folder / "ledgers", ignored);
   }
 
-  /// Changes nothing. Throws StorageError if the folder is damaged or belongs to another zone.
+  /// Changes nothing but an earlier format. Throws StorageError if the folder is damaged or belongs
+  /// to another zone.
   static StateFolder open(const std::filesystem::path& folder, const Zone& zone) {
     StateFolder state = open(folder);
     if (const auto& held = state.asker_.agreement.terms().zones.front(); held != zone.name) {
@@ -120,10 +122,16 @@ class StateFolder {
   }
 
  private:
-  static constexpr sqlite::Format format{"zone state", 0x48585A4E /* "HXZN" */, 1};
+  /// The tables stay. The new number keeps an earlier version from enrolling anyone here.
+  static void to_format_2(sqlite::Database& database) { read_operator(database); }
+
+  static constexpr std::array<sqlite::Migration, 1> migrations{to_format_2};
+  static constexpr sqlite::Format format{"zone state", 0x48585A4E /* "HXZN" */, migrations};
 
   StateFolder(std::filesystem::path folder, sqlite::Database database)
-      : folder_{std::move(folder)}, database_{std::move(database)}, asker_{read_operator()} {
+      : folder_{std::move(folder)},
+        database_{std::move(database)},
+        asker_{read_operator(database_)} {
     read_keys();
   }
 
@@ -167,17 +175,17 @@ class StateFolder {
     }
   }
 
-  Operator read_operator() const {
-    const auto row = database_.row("SELECT operator_key, agreement FROM parties");
+  static Operator read_operator(const sqlite::Database& database) {
+    const auto row = database.row("SELECT operator_key, agreement FROM parties");
     try {
       Operator asker{Querier{std::string{Operator::name}, SigningKey::from_secret_hex(row.text(0))},
                      parse_json(row.text(1)).get<Agreement>()};
       const Entity& entity = asker.querier;
       if (asker.agreement.authentic() && asker.agreement.entity().key == entity.key) return asker;
     } catch (const InputError& error) {
-      database_.fail(concat("it is damaged: ", error.what()));
+      database.fail(concat("it is damaged: ", error.what()));
     }
-    database_.fail("it is damaged: its keys and agreement do not match");
+    database.fail("it is damaged: its keys and agreement do not match");
   }
 
   void read_keys() {
