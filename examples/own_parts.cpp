@@ -20,7 +20,7 @@ struct ExcessOverMean {
   }
 };
 
-/// One label, which is the true vote with known odds against any other.
+/// One label, or after them "no data". It is the true vote with known odds against any other.
 struct Vote {
   static constexpr std::string_view law = "randomized response";
   std::int64_t label;
@@ -81,7 +81,7 @@ class Quota {
   std::map<Digest, Bytes> answers_;
 };
 
-/// Counts votes, and undoes the known bias of the lies.
+/// Counts votes, undoes the known bias of the lies, and leaves out the homes without data.
 class VoteCounter {
  public:
   using Payload = Vote;
@@ -91,13 +91,14 @@ class VoteCounter {
 
   VoteCounter(const Categories& categories, const Query& query)
       : cohort_{categories, query},
-        sum_{Eigen::VectorXd::Zero(std::ssize(cohort_.layout().labels()))} {}
+        sum_{Eigen::VectorXd::Zero(static_cast<Eigen::Index>(cohort_.layout().bound().width()))} {}
 
   void add(const Release<Vote>& release) {
     const Vote& vote = release.payload();
     if (vote.label < 0 || vote.label >= sum_.size() || vote.odds < 2) {
       throw InputError{"the vote says nothing"};
     }
+    if (cohort_.is_earlier(release)) throw InputError{"the vote has no place for \"no data\""};
     cohort_.admit(release);
     sum_[vote.label] += 1 + static_cast<double>(sum_.size()) / (vote.scale() - 1);
     sum_.array() -= 1 / (vote.scale() - 1);
@@ -108,7 +109,15 @@ class VoteCounter {
     sum_ += other.sum_;
   }
 
-  Shares finish() && { return {sum_ / static_cast<double>(cohort_.size())}; }
+  Shares finish() && {
+    const Bound& bound = cohort_.layout().bound();
+    const auto votes = [&](std::size_t slot) { return sum_[static_cast<Eigen::Index>(slot)]; };
+    const double with_data = static_cast<double>(cohort_.size()) - votes(bound.no_data_slot());
+    Shares shares{Eigen::VectorXd(bound.size())};
+    for (std::size_t label = 0; double& share : shares.mean)
+      share = votes(bound.slot(label++)) / with_data;
+    return shares;
+  }
 
  private:
   Cohort cohort_;

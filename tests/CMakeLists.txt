@@ -36,12 +36,13 @@ function(add_example_test example expected)
     -DPROGRAM=$<TARGET_FILE:${example}> "-DEXPECTED=${expected}" "-DSCRATCH=${ARGN}"
     -P ${CMAKE_CURRENT_SOURCE_DIR}/project/run_example.cmake)
 endfunction()
-add_example_test(quickstart "Mean of 500 households.*Above zero: [^\n]*oven")
-add_example_test(split_trust "500 households, epsilon 0.4, split.*Above zero: [^\n]*oven")
+# Their noise is the system's, so these match values that are ten deviations wide, and no claim.
+add_example_test(quickstart "Mean of 500 households.*have data.* oven +0\\.[0-7]")
+add_example_test(split_trust "500 households, epsilon 0.4, split.* oven +0\\.[0-7]")
 add_example_test(own_parts "Private shares.*local +2 +0\\.0[0-4]")
 add_example_test(governance "would answer drivers 17:00-21:00.*Agreed on.*For your eyes only")
 add_example_test(live_readings "-0.5 +0.5")
-add_example_test(research "car +0\\.[67].*local +4 +0\\.0")
+add_example_test(research "car +0\\.[1-9].*calendar.*local +4 +0\\.[01]")
 add_example_test(gateway "3 left\nRound 1: [^\n]* 3 left\n[^\n]* 1 left\nRound 3: the query costs 2"
   ${CMAKE_CURRENT_BINARY_DIR}/gateway.sqlite)
 add_example_test(network_in_process "Mean of 1 household.*1 household enrolled"

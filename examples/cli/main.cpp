@@ -1,6 +1,7 @@
 #include <exception>
 #include <iostream>
 #include <map>
+#include <new>
 #include <string>
 
 #include <CLI/CLI.hpp>
@@ -70,6 +71,9 @@ int main(int argc, char** argv) {
     return fail(error, cli::exit_bad_input);
   } catch (const hxai::StorageError& error) {
     return fail(error, cli::exit_bad_input);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "hxai: out of memory; fewer --threads need less\n";
+    return cli::exit_fault;
   } catch (const std::exception& error) {
     return fail(error, cli::exit_fault);
   }

@@ -29,6 +29,10 @@ void add_threads_option(CLI::App& command, unsigned& threads) {
       ->type_name("N");
 }
 
+void add_yes_flag(CLI::App& command, bool& yes) {
+  command.add_flag("--yes", yes, "On a terminal, pay without asking even for wide intervals");
+}
+
 void add_report_option(CLI::App& command, std::optional<std::string>& file) {
   command.add_option("--report", file, "Also write a self-contained page")->type_name("F.html");
 }
@@ -93,8 +97,10 @@ void QueryOptions::declare(CLI::App& command) {
       ->transform(whole_number(1, 168));
   command.add_option("--lags", lags, "Steps that a forecast looks back (default 6)")
       ->transform(whole_number(1, 48));
-  command.add_option("--cap", cap, "For drivers and appliance (default: the zone's)")
-      ->type_name("KW");
+  command
+      .add_option("--cap", cap,
+                  "For drivers and appliance (default: the zone's, or auto if it has none)")
+      ->type_name("KW|auto");
   command
       .add_option("--category", categories, "The appliance; or one to report apart from the rest")
       ->type_name("NAME");
@@ -114,13 +120,14 @@ Question QueryOptions::question(const pilot::Zone& zone, const std::string& epsi
   only_for("--step", step.has_value(), {profile, appliance});
   only_for("--category", !categories.empty(), {importance, drivers, appliance});
 
+  const auto limit = cap && cap != "auto" ? parse_number<double>(*cap) : zone.cap;
+  if (!limit) throw InputError{"--cap takes a number such as 0.5, or auto, not " + quote(*cap)};
   const auto minutes = parse_minutes(step.value_or("1h"));
   if (asked == importance) return Importance{cost};
   if (asked == profile) return Profile{cost, minutes};
-  if (asked == drivers)
-    return Drivers{cost, Window::parse(window.value_or("17-21")), cap.value_or(zone.cap)};
+  if (asked == drivers) return Drivers{cost, Window::parse(window.value_or("17-21")), *limit};
   if (categories.size() != 1) throw InputError{"an appliance query needs one --category"};
-  return Appliance{cost, categories.front(), minutes, cap.value_or(zone.cap)};
+  return Appliance{cost, categories.front(), minutes, *limit};
 }
 
 Scope QueryOptions::scope(const pilot::Zone& zone, const Question& question,

@@ -19,6 +19,7 @@ CLI::Validator whole_number(std::uint64_t least, std::uint64_t most);
 
 void add_threads_option(CLI::App& command, unsigned& threads);
 
+void add_yes_flag(CLI::App& command, bool& yes);
 void add_report_option(CLI::App& command, std::optional<std::string>& file);
 
 struct ZoneOptions {
@@ -56,12 +57,16 @@ struct QueryOptions {
   PeriodOptions days;
   std::optional<std::string> window;
   std::optional<std::string> step;
-  std::optional<double> cap;
+  std::optional<std::string> cap;
   std::optional<int> horizon;
   std::optional<int> lags;
   std::vector<std::string> categories;
 
   void declare(CLI::App& command);
+  /// Whether the cap is to be sized. If so, the question's own holds where that is not worth it.
+  bool sizes_cap(const hxai::pilot::Zone& zone) const {
+    return cap ? cap == "auto" : zone.sizes_cap;
+  }
   hxai::Question question(const hxai::pilot::Zone& zone, const std::string& epsilon) const;
   hxai::Scope scope(const hxai::pilot::Zone& zone, const hxai::Question& question,
                     const std::string& trust) const;

@@ -80,7 +80,8 @@ struct StudyCommand {
             .seed = source.seed.value_or(1),
             .limits = resample ? std::vector<Epsilon>{} : zone.limits(),
             .top = top,
-            .workers = workers(source.threads, "Running trials")};
+            .workers = workers(source.threads, "Running trials"),
+            .size_cap = asked.sizes_cap(zone)};
   }
 
   template <study::Population P>
@@ -159,9 +160,11 @@ struct StudyCommand {
   template <study::Population P>
   void study_all(const pilot::Zone& zone, const P& homes, const std::vector<Row>& sweep) const {
     const auto oracle = explain(homes, sweep.front().query);
+    pilot::NotePile notes;
     for (const auto& [member, cause] : oracle.failures) {
-      if (!resample) print_notes({zone.members[member].id + " counts as zero: " + cause});
+      if (!resample) notes.add(zone.members[member].id, "has no data: " + cause);
     }
+    print_notes(notes.lines(source.note_detail()));
     StudyResults results{evaluate_all(zone, oracle, sweep)};
     try {
       if (intervention.measure || report_file)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdio>
 #include <iostream>
@@ -12,6 +13,7 @@
 
 #include <hxai/core/json.hpp>
 #include <hxai/core/parallel.hpp>
+#include <hxai/zone/prospect.hpp>
 
 namespace cli {
 
@@ -31,6 +33,20 @@ inline hxai::Workers workers(unsigned threads, std::string activity) {
 
 inline void print_notes(const std::vector<std::string>& notes) {
   for (const auto& note : notes) std::cerr << "note: " << note << '\n';
+}
+
+inline bool is_interactive() { return ::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0; }
+
+/// Asks before households pay for an answer that would say little. Anything but yes is no.
+inline bool is_confirmed(const hxai::Prospect& prospect, hxai::Epsilon cost) {
+  if (!prospect.is_vague()) return true;
+  std::cerr << "Each household would pay epsilon " << cost << ".\n"
+            << prospect << "That is over a quarter of all that a value can be. Pay anyway? [y/N] ";
+  std::string reply;
+  std::getline(std::cin, reply);
+  if (hxai::contains(std::array{"y", "yes"}, hxai::lowercase(reply))) return true;
+  std::cerr << "hxai: nothing was asked, and nothing was charged.\n";
+  return false;
 }
 
 template <class Result>

@@ -37,6 +37,7 @@ struct ZoneCommand {
   double incentive = 0;
   std::uint32_t round = 1;
   bool dry_run = false;
+  bool yes = false;
   bool json = false;
 
   Scope scope_for(const pilot::Zone& zone, const Question& question) const {
@@ -66,21 +67,37 @@ struct ZoneCommand {
     const pilot::Zone zone = source.zone();
     const Question question = asked.question(zone, epsilon.value_or(QueryOptions::default_epsilon));
     const Scope scope = scope_for(zone, question);
-    const auto weights = parse_enum<Weighting>("weighting", weighting);
+    const pilot::AskOptions options{parse_enum<Weighting>("weighting", weighting),
+                                    workers(source.threads, "Asking households"),
+                                    asked.sizes_cap(zone), source.note_detail()};
     if (profile_epsilon) check_query_epsilon(Epsilon::parse(*profile_epsilon));
     if (report_file) static_cast<void>(OutputFile{*report_file});
     source.check_files(zone);
 
     const auto with = [&](const auto& state) {
-      return ask(zone, state, state.asker().ask(question, scope), weights);
+      return ask(zone, state, state.asker().ask(question, scope), options);
     };
-    if (!source.config && !folder) return with(pilot::NoState{zone});
-    const auto path =
-        folder ? std::filesystem::path{*folder} : pilot::default_state_folder(zone.name);
-    if (dry_run) {
-      return pilot::StateFolder::exists(path) ? with(pilot::StateFolder::open(path, zone))
-                                              : with(pilot::NoState{zone});
+    const auto preview_in = [&](const auto& state) {
+      return pilot::preview(zone, state, state.asker().ask(question, scope), options);
+    };
+    const bool is_kept = source.config || folder;
+    std::filesystem::path path;
+    if (is_kept)
+      path = folder ? std::filesystem::path{*folder} : pilot::default_state_folder(zone.name);
+
+    if (dry_run || (is_kept && !yes && is_interactive())) {
+      const auto preview = is_kept && pilot::StateFolder::exists(path)
+                               ? preview_in(pilot::StateFolder::open(path, zone))
+                               : preview_in(pilot::NoState{zone});
+      if (dry_run) {
+        print_notes(preview.notes);
+        print_result(preview, json);
+        return preview.prospect ? exit_answered : exit_denied;
+      }
+      if (preview.tally.charged > 0 && !is_confirmed(*preview.prospect, preview.tally.most_cost))
+        return exit_denied;
     }
+    if (!is_kept) return with(pilot::NoState{zone});
     meter::Notes created;
     const auto state = pilot::StateFolder::prepare(path, zone, created);
     print_notes(created);
@@ -88,15 +105,9 @@ struct ZoneCommand {
   }
 
   template <pilot::State S>
-  int ask(const pilot::Zone& zone, const S& state, const Query& query, Weighting weights) const {
-    if (dry_run) {
-      const auto preview = pilot::preview(zone, state, query, weights);
-      print_notes(preview.notes);
-      print_result(preview, json);
-      return preview.half_width ? exit_answered : exit_denied;
-    }
-    const auto answer =
-        pilot::ask(zone, state, query, {weights, workers(source.threads, "Asking households")});
+  int ask(const pilot::Zone& zone, const S& state, const Query& query,
+          const pilot::AskOptions& options) const {
+    const auto answer = pilot::ask(zone, state, query, options);
     print_notes(answer.notes);
     if (answer.estimate || json) print_result(answer, json);
     if (!answer.estimate) {
@@ -191,6 +202,7 @@ Run zone_command(CLI::App& command) {
       ->type_name("E");
   command.add_flag("--dry-run", zone->dry_run, "Show cost, budget left and interval width only")
       ->excludes("--report");
+  add_yes_flag(command, zone->yes);
   command.add_flag("--json", zone->json, "Print JSON");
   return [zone] { return zone->run(); };
 }

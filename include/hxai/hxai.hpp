@@ -20,5 +20,6 @@
 #include <hxai/zone/planner.hpp>
 #include <hxai/zone/region.hpp>
 #include <hxai/zone/report.hpp>
+#include <hxai/zone/sizing.hpp>
 #include <hxai/zone/split_aggregator.hpp>
 #include <hxai/zone/zonal_aggregator.hpp>

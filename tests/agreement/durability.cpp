@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <thread>
+#include <variant>
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -44,12 +45,15 @@ struct Witnessed {
     auto ledger = SqliteLedger::open(path);
     const Accounts accounts = accounts_of(ledger);
     REQUIRE(accounts.spent() <= budget);
+    std::map<std::string, std::string> on_record;
+    for (const auto& entry : entries_of(ledger)) {
+      if (const auto* charged = std::get_if<event::Charged>(&entry.event))
+        on_record.emplace(charged->query.hex(), to_hex(charged->release));
+    }
     std::set<std::string> queries;
     std::istringstream lines{folder.read("handed-out")};
     for (std::string id, answer; lines >> id >> answer;) {
-      const auto* charged = accounts.charged(Digest::parse(id));
-      REQUIRE(charged != nullptr);
-      REQUIRE(to_hex(charged->release) == answer);
+      REQUIRE(on_record[id] == answer);
       queries.insert(id);
     }
     return queries.size();

@@ -1,13 +1,16 @@
 // The parties as processes of their own, around a real broker.
+#include <cmath>
 #include <map>
 #include <memory>
 
+#include <hxai/agreement/accounts.hpp>
 #include <hxai/agreement/sqlite_ledger.hpp>
 
 #include "support/broker.hpp"
 #include "support/catch.hpp"
 #include "support/command.hpp"
 #include "support/small_zone.hpp"
+#include "support/stored.hpp"
 
 namespace {
 
@@ -142,6 +145,68 @@ TEST_CASE_METHOD(Deployment, "a round outlives a killed broker, box and aggregat
   }
 }
 
+TEST_CASE_METHOD(Deployment,
+                 "hxai ask --dry-run gives the cost and the interval, and asks nobody") {
+  Words words = words_of("grid");
+  words.emplace_back("--dry-run");
+  const auto dry = hxai::Json::parse(succeed(words));
+  CHECK((dry["enrolled"] == 2 && dry["cost"] == 4));
+  const double scales = dry["half_width"].get<double>() * 4;  // of the sum of two Laplace variables
+  CHECK_THAT((1 + scales / 2) * std::exp(-scales), WithinRel(0.05, 1e-5));
+  CHECK_THAT(folder.read("first.log"), !mentions("asks"));
+  words.insert(words.end(), {"--window", "17:00-17:30"});
+  CHECK(run_hxai(words, folder.path()).code == 3);
+}
+
+TEST_CASE("parties' folders in format 1 give their answers again, and finish an open round") {
+  const StoredFormat1 stored;
+  const Mosquitto server;
+  const auto path = [&](const std::string& name) {
+    return (stored.folder / "street" / name).string();
+  };
+  const auto agreement = hxai::Json::parse(stored.folder.read("street/agreement.json"));
+  const std::string dealer = agreement["dealer"];
+  const auto words = [&](const char* command, const char* name, std::vector<std::string> more) {
+    more.insert(more.begin(), {command, "--state", path(name), "--broker", server.address(),
+                               "--config", path("zone.json")});
+    return more;
+  };
+  std::vector<std::unique_ptr<Background>> running;
+  const auto start = [&](std::vector<std::string> line) {
+    line.insert(line.begin(), HXAI_COMMAND);
+    running.push_back(std::make_unique<Background>(line, stored.folder / "log"));
+  };
+  for (const auto* name : {"first", "second"})
+    start(words("aggregator", name, {"--dealer", dealer}));
+  for (const auto* name : {"a", "b"}) {
+    start(words("box", name,
+                {"--dealer", dealer, "--id", name, "--work-time", "1", "--trust-aggregator",
+                 agreement["terms"]["aggregators"][1]}));
+  }
+
+  const auto before = hxai::Json::parse(stored.folder.read("street/answers.json"));
+  for (const std::string trust : {"local", "split"}) {
+    const auto ask = [&](std::vector<std::string> more) {
+      more.insert(more.end(), {"--agreement", path("agreement.json"), "--epsilon", "500", "--trust",
+                               trust, "--json"});
+      return run_hxai(words("ask", "grid", more), stored.folder.path()).json();
+    };
+    const auto again = ask({});
+    check_unchanged(again, before[trust]);
+    CHECK(again["earlier_version"] == 2);
+
+    // Household a alone had answered round 2.
+    const auto mixed = ask({"--round", "2", "--cap", "1"});
+    CHECK((mixed["households"] == 2 && mixed["earlier_version"] == 1));
+    CHECK_THAT(mixed["released"][0].get<double>(),
+               WithinAbs(again["estimate"][0].get<double>(), 0.08));
+  }
+  for (const auto* name : {"a", "b"}) {
+    auto ledger = hxai::SqliteLedger::open(path(name) + "/ledger.sqlite");
+    CHECK(accounts_of(ledger).spent() == hxai::Epsilon{2000});
+  }
+}
+
 TEST_CASE_METHOD(Deployment, "a box takes in new readings, and logs none of them") {
   running.erase("b");
   folder.write("b.csv", "time,Oven,Fridge\n2024-03-01 00:00,1,2\n2024-03-01 01:00,4321x,50\n");
@@ -158,7 +223,7 @@ TEST_CASE_METHOD(Deployment, "a box takes in new readings, and logs none of them
     elsewhen.replace(at, 4, "2023");
   folder.write("a.csv", elsewhen);
   CHECK(hxai::Json::parse(succeed(words_of("grid")))["households"] == 2);
-  CHECK(eventually(
-      [&] { return folder.read("a/notes.txt").find("sent only noise") != std::string::npos; }));
-  CHECK_THAT(folder.read("a.log"), !mentions("noise"));
+  CHECK(
+      eventually([&] { return folder.read("a/notes.txt").find("no data") != std::string::npos; }));
+  CHECK_THAT(folder.read("a.log"), !mentions("no data"));
 }

@@ -1,12 +1,9 @@
-#include <filesystem>
-
 #include "support/catch.hpp"
 #include "support/command.hpp"
+#include "support/stored.hpp"
 
-TEST_CASE("files stored in format 1 open whole, and give their answers again for free") {
-  const Scratch folder;
-  std::filesystem::copy(std::filesystem::path{HXAI_SOURCE_DIR} / "tests/stored/format-1",
-                        folder.path(), std::filesystem::copy_options::recursive);
+TEST_CASE_METHOD(StoredFormat1,
+                 "files stored in format 1 open whole, and give their answers again for free") {
   for (const auto& answer : hxai::Json::parse(folder.read("answers.json"))) {
     auto arguments = answer["arguments"].get<std::vector<std::string>>();
     arguments.insert(arguments.begin(), {"zone", "--config", folder / "zone.json", "--state",
@@ -14,8 +11,10 @@ TEST_CASE("files stored in format 1 open whole, and give their answers again for
     const auto again = run_hxai(arguments, folder.path()).json();
     CHECK(again["stored"] == 2);
     CHECK(again["budget_left"] == 3.23);
-    CHECK_THAT(again["estimate"][0].get<double>(),
-               WithinRel(answer["estimate"][0].get<double>(), 1e-12));
+    CHECK(again["earlier_version"] == 2);
+    CHECK(again["with_data"].is_null());
+    CHECK_THAT(again["basis"].dump(), mentions("earlier version"));
+    check_unchanged(again, answer);
   }
 
   const auto statement =
@@ -26,4 +25,32 @@ TEST_CASE("files stored in format 1 open whole, and give their answers again for
                                            "revoked"});
   CHECK(statement["left"] == 2);
   CHECK(statement["entries"][2]["payment"] == 2);
+}
+
+TEST_CASE_METHOD(StoredFormat1,
+                 "an answer in format 1 is free also with no cap, or its categories reordered") {
+  auto zone = hxai::Json::parse(folder.read("street/zone.json"));
+  if (GENERATE(false, true)) zone["categories"] = {"cold", "cooking"};
+  const auto again = run_hxai({"zone", "--config", folder.write("street/zone.json", zone.dump()),
+                               "--state", folder / "street/state", "--epsilon", "500", "--json"},
+                              folder.path())
+                         .json();
+  CHECK(again["charged"] == 0);
+  check_unchanged(again, hxai::Json::parse(folder.read("street/answers.json"))["zone"]);
+}
+
+TEST_CASE_METHOD(StoredFormat1, "a newcomer to an answer in format 1 pays once, and nobody else") {
+  auto zone = hxai::Json::parse(folder.read("street/zone.json"));
+  zone["categories"] = {"cold", "cooking"};
+  auto newcomer = zone["households"][0];
+  newcomer.update({{"id", "new"}, {"file", folder.write("new.csv", folder.read("a.csv"))}});
+  zone["households"].insert(zone["households"].begin(), newcomer);
+  for (const int charged : {1, 0}) {
+    const auto answer = run_hxai({"zone", "--config", folder.write("street/zone.json", zone.dump()),
+                                  "--state", folder / "street/state", "--epsilon", "500", "--json"},
+                                 folder.path())
+                            .json();
+    CHECK((answer["charged"] == charged && answer["households"] == 3 &&
+           answer["earlier_version"] == 2));
+  }
 }

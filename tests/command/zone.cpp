@@ -1,3 +1,4 @@
+#include <cmath>
 #include <filesystem>
 #include <sstream>
 
@@ -32,8 +33,9 @@ TEST_CASE_METHOD(ZoneAtHand, "hxai zone charges once, repeats for free, and then
   CHECK(answer["trust"] == "local");
   CHECK(answer["labels"] == document["categories"]);
   CHECK_FALSE(answer.contains("oracle"));
-  CHECK_THAT(answer["high"][0].get<double>() - answer["low"][0].get<double>(),
-             WithinRel(2 * dry["half_width"].get<double>(), 1e-9));
+  // The mean of two Laplace variables of scale 2 / 5.
+  const double scales = dry["half_width"].get<double>() * 5;
+  CHECK_THAT((1 + scales / 2) * std::exp(-scales), WithinRel(0.05, 1e-5));
 
   const auto again = run("zone", {"--epsilon", "5.0", "--json", "--window", "17:00-21:00"});
   CHECK(again.json()["estimate"] == answer["estimate"]);
@@ -63,6 +65,7 @@ TEST_CASE_METHOD(ZoneAtHand, "bad input exits with 2, names its cause and charge
   check_refused({"--epsilon", "1", "--category", "sauna"}, "sauna");
   check_refused({"--epsilon", "1", "--query", "secrets"}, "secrets");
   check_refused({"--epsilon", "1", "--cap", "nan"}, "cap");
+  check_refused({"--epsilon", "1", "--cap", "1kW"}, "or auto");
   check_refused({"--epsilon", "1", "--round", "-1"}, "--round");
   check_refused({"--epsilon", "1", "--from", "March"}, "March");
   check_refused({"--epsilon", "1", "--colour"}, "--colour");

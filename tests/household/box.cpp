@@ -121,7 +121,8 @@ TEST_CASE("a failure that depends on readings looks like any other release") {
     CHECK(release.encode().size() == ordinary.size());
     CHECK(box.accountant().left() == Epsilon{1000});
     CHECK(std::abs(release.payload().steps[0]) < grid_steps / 20);
-    CHECK(release.payload().steps != std::vector<std::int64_t>{0, 0, 0, grid_steps});
+    CHECK(release.payload().steps.back() > grid_steps / 20 * 19);  // no data
+    CHECK(release.payload().steps != std::vector<std::int64_t>{0, 0, 0, 0, 0, 0, grid_steps});
     REQUIRE(box.failures().size() == 1);
     CHECK_THAT(box.failures()[0].cause, mentions(cause));
   };
@@ -132,7 +133,7 @@ TEST_CASE("a failure that depends on readings looks like any other release") {
   check_quiet(box_of(parties, Eigen::MatrixXd(0, 3), TreeShap{}), "period");
   check_quiet(box_of(parties, two_days() * std::nan(""), TreeShap{}), "period");
   check_quiet(box_of(parties, two_days().topRows(12), TreeShap{}), "window");
-  check_quiet(box_of(parties, two_days() * 1e300, TreeShap{}), "not finite");
+  check_quiet(box_of(parties, two_days() * 8e307, Excess{}), "not finite");
   check_quiet(explaining([&](const Dataset&) {
                 return Explanation{
                     values({std::nan(""), infinity, -infinity}).transpose().replicate(48, 1)};

@@ -1,4 +1,6 @@
+#include <hxai/explain/exact_shap.hpp>
 #include <hxai/explain/tree_shap.hpp>
+#include <hxai/household/own_report.hpp>
 #include <hxai/household/statistics.hpp>
 #include <hxai/study/dice.hpp>
 
@@ -30,7 +32,7 @@ TEST_CASE("the cost model's values match the closed form for load times price") 
   readings.add_context("price", price);
   for (const Cost& model : {Cost{}, Cost{Tariff{0.1, {{Window::parse("17-21"), 0.5}}}}}) {
     const auto explanation = TreeShap{}.explain(observe(readings, {.model = model}).data);
-    CHECK((explanation.values.col(0).array() - expected).abs().mean() < 0.003);
+    CHECK((explanation.values.col(0).array() - expected).abs().maxCoeff() < 1e-12);
   }
 }
 
@@ -63,4 +65,45 @@ TEST_CASE("a forecast credits the appliance that foretells the load") {
   const auto importance =
       statistic_of(readings, TreeShap{}, query, layout_for(readings, query)).values;
   CHECK(importance[0] > 0.9 * importance.sum());
+}
+
+TEST_CASE("load and cost are exact for any number of rows, as trying every coalition shows") {
+  const Eigen::Index rows = GENERATE(1, 2, 7, 24);
+  study::Dice dice{3, 0};
+  const auto drawn = [&](Eigen::Index columns) -> Eigen::MatrixXd {
+    return Eigen::MatrixXd::NullaryExpr(rows, columns, [&] { return dice.uniform(-0.5, 3); });
+  };
+  Readings readings{{"a", "b", "c"}, drawn(3)};
+  readings.add_context("price", drawn(1));
+  const ExactShap peer{[](const Eigen::MatrixXd& x) -> Eigen::VectorXd {
+    const Eigen::VectorXd load = x.leftCols(3).rowwise().sum();
+    return x.cols() == 3 ? load : load.cwiseProduct(x.col(3));
+  }};
+  for (const Model& model : {Model{Load{}}, Model{Cost{}}}) {
+    const Dataset data = observe(readings, {.model = model}).data;
+    const Explanation ours = TreeShap{}.explain(data);
+    const Explanation theirs = peer.explain(data);
+    CHECK((ours.values - theirs.values).cwiseAbs().maxCoeff() < 1e-12);
+    CHECK_THAT(ours.baseline, WithinAbs(theirs.baseline, 1e-12));
+  }
+}
+
+TEST_CASE("trees fit what the known sum leaves") {
+  study::Dice dice{4, 0};
+  Eigen::MatrixXd x(400, 2);
+  for (auto row : x.rowwise()) row << dice.uniform(0, 100), dice.chance(0.5) ? 1 : 0;
+  const Dataset data{x, x.col(0) + 0.01 * x.col(1), Players::one_per_column(2), {{0}}};
+  const Eigen::MatrixXd expected =
+      (x.rowwise() - x.colwise().mean()) * Eigen::Vector2d{1, 0.01}.asDiagonal();
+  CHECK((TreeShap{}.explain(data).values - expected).cwiseAbs().maxCoeff() < 1e-4);
+}
+
+TEST_CASE("a household's report on one day gives a steady fridge no part in the peak") {
+  Eigen::MatrixXd kwh = Eigen::MatrixXd::Zero(24, 2);
+  kwh.col(0).setConstant(0.05);
+  kwh(18, 0) = 0.054;
+  kwh(18, 1) = 2;
+  const auto report = own_report({{"fridge", "dryer"}, kwh}, TreeShap{});
+  CHECK_THAT(report.rows[0].at_peak, WithinAbs(2.0 / 4 - 2.0 / 24, 1e-12));
+  CHECK_THAT(report.rows[1].at_peak, WithinAbs(0.004 / 4 - 0.004 / 24, 1e-12));
 }

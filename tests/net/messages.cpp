@@ -58,7 +58,7 @@ TEST_CASE("the stored messages decode, and lead to the stored answers") {
 
   const Query split = call_in(stored_body("invitation")).query;
   CHECK(Share::open(stored_body("share"), Opener{example_key(3)}, example_key(3).public_key())
-            .query == split.id());
+            .query == split.earlier_id());
   const auto half = [](const char* name) {
     return NoisedSum::decode(*net::Verdict::decode(stored_body(name, 2)).sum);
   };

@@ -3,9 +3,11 @@
 #include <set>
 
 #include <hxai/net/in_process.hpp>
+#include <hxai/net/sized_answer.hpp>
 
 #include "support/catch.hpp"
 #include "support/network.hpp"
+#include "support/parties.hpp"
 #include "support/unreliable.hpp"
 
 using namespace hxai;
@@ -217,7 +219,7 @@ TEST_CASE("what a box sends, and when, is the same whatever its work took or fou
     while (street.is_working()) street.step();
     CHECK(street.charges(0) == 1);
     CHECK_THAT(street.notes, mentions(noted));
-    CHECK_THAT(street.log, !mentions("noise"));
+    CHECK_THAT(street.log, !mentions("no data"));
     std::multiset<std::tuple<Instant, net::Kind, std::size_t>> seen;
     for (const auto& packet : packets) {
       const auto heading = net::Envelope{packet.message}.heading();
@@ -339,4 +341,83 @@ TEST_CASE("a party's folder is made once, and opens only as that kind of party")
   std::filesystem::remove(net::ledger_in(folder / "a"));
   CHECK_THROWS_AS(net::open_store(folder / "a", net::Role::box), StorageError);
   CHECK_THROWS_AS(net::create_store(folder / "a", net::Role::box), StorageError);
+}
+
+TEST_CASE_METHOD(Street,
+                 "an entity sizes the cap where that is worth it, and asking again is free") {
+  const auto trust = GENERATE(Trust::local, Trust::split);
+  scale = 10;
+  const auto sized_at = [&](double epsilon) {
+    return *net::sized_answer(grid,
+                              grid.ask(*agreement, Drivers{Epsilon{epsilon}}, {.trust = trust}),
+                              [&](const Query& query) {
+                                ask(net::Call::of(categories, *agreement, query, 30s, *time));
+                                return finish();
+                              })
+                .estimate;
+  };
+  CHECK(sized_at(1).sizing_epsilon == Epsilon{});
+  CHECK(charges(0) == 1);
+
+  const ZoneEstimate estimate = sized_at(1000);
+  const double cap = cap_of(estimate.query.question());
+  CHECK(cap >= 8);
+  CHECK_THAT(estimate["oven"].mean, WithinAbs(truth(estimate), 0.03 * cap));
+  CHECK(sized_at(1000).mean == estimate.mean);
+  auto ledger = SqliteLedger::open(net::ledger_in(box_folder(0)));
+  CHECK(accounts_of(ledger).spent() == Epsilon{1001});
+}
+
+TEST_CASE_METHOD(Street,
+                 "a box with impossible values is left out and counted, and the round goes on") {
+  boxes[3].reset();
+  const auto asked = call(Trust::local);
+  ask(asked);
+  pass_second();
+  const SigningKey key = SqliteLedger::open(net::ledger_in(box_folder(3))).signing_key();
+  const Layout layout{categories, asked.query};
+  Randomness random;
+  const auto lie = ReleaseOf<Scripted>::draw(
+      Scripted{{max_released_value}}, layout.bound().enforce({}), layout.digest(),
+      Receipt::issue({asked.query.id(), key.public_key(), asked.query.epsilon(), {}}), random);
+  connect().publish(net::Postbox{around, key}.letter(net::Kind::release, terms.aggregators[0],
+                                                     asked.round(), lie.encode()));
+  check_answer(3);
+  CHECK(finish().estimate->refused == 1);
+  CHECK(aggregators[0]->drops().at(net::Drop::impossible) == 1);
+  CHECK(*time < asked.closes);
+}
+
+TEST_CASE_METHOD(Street, "a call that an earlier version made is refused before anyone pays") {
+  net::Call old = call(Trust::local);
+  old.labels = Layout{categories, old.query}.earlier_digest();
+  CHECK_THAT(old.misfit({categories, old.query}, "the box")->message, mentions("earlier version"));
+}
+
+TEST_CASE_METHOD(Street,
+                 "two calls that order the categories differently share work, and swap nothing") {
+  const auto listing = [&](std::vector<std::string> names) {
+    return net::Call::of(
+        categories, *agreement,
+        grid.ask(*agreement, Drivers{Epsilon{1000}}, {.categories = std::move(names)}), 30s, *time);
+  };
+  ask(listing({"oven", "sauna"}));
+  pass_second();
+  ask(listing({"sauna", "oven"}));
+  check_answer(4);
+  CHECK(charges(0) == 1);
+}
+
+TEST_CASE_METHOD(Street, "a query that some have paid for is finished as it was, not sized") {
+  for (const std::size_t home : {1U, 2U, 3U}) boxes[home].reset();
+  const auto first = call(GENERATE(Trust::local, Trust::split));
+  ask(first);
+  REQUIRE_FALSE(finish().estimate);
+  for (const std::size_t home : {1U, 2U, 3U}) start_box(home);
+  const auto answer = net::sized_answer(grid, first.query, [&](const Query& query) {
+    ask(net::Call::of(categories, *agreement, query, 30s, *time));
+    return finish();
+  });
+  CHECK(answer.estimate->households == 4);
+  for (const std::size_t home : {0U, 1U}) CHECK(charges(home) == 1);
 }

@@ -8,5 +8,5 @@ int main() {
   const Querier grid{"grid"};
   const auto query = grid.ask(Dealer{}.approve(grid, {.budget = Epsilon{1}}), Drivers{Epsilon{1}});
   const ZonalAggregator zone{{"oven", "other"}, query};
-  return query.authentic() && zone.sums().size() == 3 ? 0 : 1;
+  return query.authentic() && zone.sums().size() == 6 ? 0 : 1;
 }

@@ -1,4 +1,6 @@
+#include <atomic>
 #include <filesystem>
+#include <new>
 
 #include <hxai/pilot/run.hpp>
 #include <hxai/pilot/state_folder.hpp>
@@ -73,4 +75,40 @@ TEST_CASE_METHOD(Pilot, "nobody pays for a query that too few would answer") {
   CHECK_THAT(concat(answer), mentions("1 household would answer, and the minimum cohort is 2"));
   document["households"][0]["opted_out"] = false;
   CHECK(ask(3).tally.least_left == Epsilon{3.73});
+}
+
+TEST_CASE_METHOD(Pilot, "a fault of the machine costs nobody anything, and stores no answer") {
+  const auto zone = pilot::read_zone_file(save());
+  const auto state = pilot::StateFolder::prepare(folder / "state", zone, notes);
+  const Query query = state.asker().ask(Drivers{Epsilon{5}}, zone.scope());
+  std::atomic<int> homes = 0;
+  const Arbitrary failing_last{[&](const Dataset& data) {
+    if (++homes == 2) throw std::bad_alloc{};
+    return Excess::explain(data);
+  }};
+  CHECK_THROWS_AS(pilot::ask(zone, state, query, {}, failing_last), std::bad_alloc);
+  CHECK(ask(5).tally.charged == 2);
+}
+
+TEST_CASE_METHOD(Pilot,
+                 "a home that joins after the cap was sized does not make the others pay again") {
+  document["budget"] = 5000;
+  const auto ask_sized = [&](std::optional<Epsilon> floor) {
+    const auto zone = pilot::read_zone_file(save());
+    const auto state = pilot::StateFolder::prepare(folder / "state", zone, notes);
+    Scope scope = zone.scope();
+    scope.floor = floor;
+    return pilot::ask(zone, state, state.asker().ask(Drivers{Epsilon{1000}}, scope),
+                      {.size_cap = true});
+  };
+  document["households"][1]["opted_out"] = true;
+  document["households"][1]["unit"] = "kW";
+  const auto first = ask_sized({});
+  ask(750);  // another question, though its epsilon is the same
+  REQUIRE(first.estimate->sizing_epsilon == Epsilon{250});
+  document["households"][1]["opted_out"] = false;
+  document["households"][1]["most_epsilon"] = 300;
+  const auto second = ask_sized(Epsilon{300});
+  CHECK((second.tally.stored == 1 && second.tally.charged == 1));
+  CHECK(second.estimate->query.id() == first.estimate->query.id());
 }

@@ -29,3 +29,15 @@ TEST_CASE("the predicted deviation is 2.83 C / (epsilon sqrt n)") {
   CHECK_THAT(predicted_noise(0.2, Epsilon{5}, 18).deviation(),
              WithinRel(std::sqrt(8) * 0.2 / (5 * std::sqrt(18)), 1e-12));
 }
+
+TEST_CASE("the far tail is passed less than once in 10^12, and is not far from the least that is") {
+  NoiseSum two;
+  two.add(1, 2);
+  const auto chance_past = [](double x) { return (1 + x / 2) * std::exp(-x); };
+  CHECK(chance_past(two.far_tail()) < 1e-12);
+  CHECK(chance_past(0.8 * two.far_tail()) > 1e-12);
+  NoiseSum many;
+  many.add(1, 1'000'000);
+  CHECK(std::erfc(many.far_tail() / 2000) < 1e-12);
+  CHECK(std::erfc(0.9 * many.far_tail() / 2000) > 1e-12);
+}

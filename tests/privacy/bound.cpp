@@ -41,30 +41,44 @@ TEST_CASE("shares are divided by their norm, and rounded toward zero") {
   constexpr auto most = std::numeric_limits<double>::max();
   constexpr auto least = std::numeric_limits<double>::denorm_min();
   const auto bound = Bound::shares(2);
-  CHECK(enforced(bound, values({1, -2})) == Steps{grid_steps / 3, -2 * grid_steps / 3});
-  CHECK(enforced(bound, values({most, most})) == Steps{grid_steps / 2, grid_steps / 2});
-  CHECK(enforced(bound, values({least, 0})) == Steps{grid_steps, 0});
-  CHECK(enforced(bound, values({0, 0})) == Steps{0, 0});
+  CHECK(enforced(bound, values({1, -2})) == Steps{grid_steps / 3, -2 * grid_steps / 3, 0});
+  CHECK(enforced(bound, values({most, most})) == Steps{grid_steps / 2, grid_steps / 2, 0});
+  CHECK(enforced(bound, values({least, 0})) == Steps{grid_steps, 0, 0});
+  CHECK(enforced(bound, values({0, 0})) == Steps{0, 0, 0});
 }
 
-TEST_CASE("a capped vector keeps its size up to the cap, and carries its headroom") {
+TEST_CASE("a capped vector keeps its size up to the cap, and carries its headroom or a flag") {
   constexpr auto quarter = grid_steps / 4;
   const auto bound = Bound::capped(2, 4);
-  CHECK(enforced(bound, values({1, -1})) == Steps{quarter, -quarter, 2 * quarter});
-  CHECK(enforced(bound, values({3000, -1000})) == Steps{3 * quarter, -quarter, 0});
+  CHECK(enforced(bound, values({1, -1})) == Steps{quarter, -quarter, 2 * quarter, 0, 0, 0});
+  CHECK(enforced(bound, values({3, -1})) == Steps{3 * quarter, -quarter, 0, 0, 0, 0});
+  constexpr auto kept = quarter / 8 * 7;
+  CHECK(enforced(bound, values({6, -2})) == Steps{3 * kept, -kept, 0, quarter / 2, 0, 0});
+  CHECK(enforced(bound, values({3000, -1000})) == Steps{3 * kept, -kept, 0, 0, quarter / 2, 0});
   CHECK_THROWS_AS(Bound::capped(2, 0), InputError);
   CHECK_THROWS_AS(Bound::capped(2, std::nan("")), InputError);
 }
 
-TEST_CASE("a vector that is unusable counts as zero") {
+TEST_CASE("a vector that is unusable puts the whole ball on no data") {
   constexpr auto infinity = std::numeric_limits<double>::infinity();
-  const auto bound = Bound::capped(3, 1);
-  const auto zero = enforced(bound, values({0, 0, 0}));
-  CHECK(enforced(bound, values({std::nan(""), infinity, -infinity})) == zero);
-  CHECK(enforced(bound, values({1, 2})) == zero);
+  for (const auto& bound : {Bound::capped(3, 1), Bound::shares(3), Bound::histogram(3, {1, 2}),
+                            Bound::shares(3).allotted({{1, 1}, {1, 1}, {1, 1}})}) {
+    Steps no_data(bound.width());
+    no_data.back() = grid_steps;
+    CHECK(enforced(bound, values({std::nan(""), infinity, -infinity})) == no_data);
+    CHECK(enforced(bound, values({1, 2})) == no_data);
+    CHECK(enforced(bound, values({0, 0, 0})).back() == 0);
+  }
 }
 
-TEST_CASE("each allotted value costs at most its own part of epsilon") {
+TEST_CASE("a histogram gives the whole ball to the first cap that holds the vector") {
+  const auto bound = Bound::histogram(2, {1, 2, 4});
+  CHECK(enforced(bound, values({0, 0})) == Steps{grid_steps, 0, 0, 0});
+  CHECK(enforced(bound, values({1.5, -0.5})) == Steps{0, grid_steps, 0, 0});
+  CHECK(enforced(bound, values({1e308, -1e308})) == Steps{0, 0, grid_steps, 0});
+}
+
+TEST_CASE("each allotted value keeps to its own part of the ball, and the flags fit beside them") {
   check_property(
       [](const std::array<std::uint64_t, 3>& bits, bool shares) {
         const std::vector<Allotment> allotments{{0.8, 30}, {0.1, 1}, {0.3, 1}};
@@ -73,7 +87,9 @@ TEST_CASE("each allotted value costs at most its own part of epsilon") {
         std::ranges::transform(bits, vector.begin(),
                                [](auto word) { return std::bit_cast<double>(word); });
         const auto steps = enforced(bound, vector);
-        RC_ASSERT(steps.size() == 3U);
+        std::int64_t norm = 0;
+        for (const auto value : steps) norm += std::abs(value);
+        RC_ASSERT(norm <= grid_steps);
         for (std::size_t index = 0; index < 3; ++index) {
           RC_ASSERT(std::abs(steps[index]) * 32 <= grid_steps * allotments[index].parts);
         }

@@ -22,6 +22,15 @@ add_test(NAME "includes respect the trust boundary" COMMAND ${CMAKE_COMMAND}
 add_test(NAME "code in the docs is compiled" COMMAND ${CMAKE_COMMAND}
   -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/docs_code.cmake)
 
+function(add_float_test name)
+  add_test(NAME ${name} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -x c++ ${ARGN}
+    -I${PROJECT_SOURCE_DIR}/include -include hxai/core/error.hpp /dev/null)
+endfunction()
+add_float_test("fast math is refused" -ffast-math)
+set_tests_properties("fast math is refused" PROPERTIES
+  PASS_REGULAR_EXPRESSION "add -fno-finite-math-only")
+add_float_test("fast math that keeps NaN compiles" -ffast-math -fno-finite-math-only)
+
 # Nearly all of clang-tidy's time goes into the headers of each unit, so .ci/run gives it two units
 # that hold every source between them. They are never built.
 function(lint_unit name first)

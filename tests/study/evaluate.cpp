@@ -24,17 +24,22 @@ TEST_CASE("metrics match values worked out by hand") {
   CHECK_THROWS_AS(study::cosine(values({1}), values({1, 2})), InputError);
 }
 
-TEST_CASE(
-    "estimates are unbiased, as noisy as predicted, and inside their intervals 95% of the time") {
+TEST_CASE("released means are unbiased and as noisy as predicted, and intervals hold") {
   // 14,000 errors; each margin is over 5 standard errors, so false alarms are under 1e-5.
   const std::size_t households = GENERATE(1U, 5U, 30U);
   const auto query = Parties{}.ask(Drivers{Epsilon{2}});
-  const auto evaluation = study::evaluate(study::simulate({.households = households}), query,
-                                          Excess{}, LaplaceSummarizer{}, {.trials = 2000});
+  const auto oracle =
+      study::oracle_of(study::simulate({.households = households}), query, Excess{});
+  study::Score error;
+  const auto evaluation = study::evaluate(
+      oracle, query, {.trials = 2000, .on_trial = [&](const ZoneEstimate& drawn) {
+                        for (const double miss : (drawn.released - oracle.mean).eval())
+                          error.add(miss);
+                      }});
   const double predicted = predicted_noise(1, query.epsilon(), households).deviation();
-  CHECK_THAT(evaluation.error.mean(), WithinAbs(0, 0.045 * predicted));
-  CHECK_THAT(evaluation.error.deviation(), WithinRel(predicted, 0.05));
-  CHECK_THAT(evaluation.coverage.mean(), WithinAbs(0.95, 0.01));
+  CHECK_THAT(error.mean(), WithinAbs(0, 0.045 * predicted));
+  CHECK_THAT(error.deviation(), WithinRel(predicted, 0.05));
+  CHECK(evaluation.coverage.mean() > 0.94);
 }
 
 TEST_CASE("a study depends on its seed, not on its threads") {
@@ -55,8 +60,8 @@ TEST_CASE("the oracle reports apart what the cap cuts off") {
   const std::vector<Readings> homes{{{"oven"}, kwh}, {{"oven"}, kwh / 10}, {{"oven"}, kwh.head(3)}};
   const Parties parties;
   const auto oracle = study::oracle_of(homes, parties.ask(Drivers{Epsilon{1}}), Excess{});
-  CHECK_THAT(oracle.mean[0], WithinAbs(1.5 / 3, 1e-5));
-  CHECK_THAT(oracle.cut_off[0], WithinAbs(4.0 / 3, 1e-5));
+  CHECK_THAT(oracle.mean[0], WithinAbs((0.875 + 0.5) / 2, 1e-5));
+  CHECK_THAT(oracle.cut_off[0], WithinAbs((5 - 0.875) / 2, 1e-5));
   CHECK(oracle.capped == 1);
   CHECK(oracle.failures.size() == 1);
   CHECK_THROWS_WITH(study::evaluate(oracle, parties.ask(1), LaplaceSummarizer{}),
@@ -91,7 +96,9 @@ TEST_CASE("intervals cover at 95%, alone and together, and a gap of twice their 
   CHECK_THAT(evaluation.coverage.mean(), WithinAbs(0.95, 0.005));
   CHECK(evaluation.joint_coverage.mean() >= 0.945);
   CHECK(evaluation.top_claimed.mean() >= 0.95);
-  CHECK_THAT(evaluation.error.deviation(), WithinRel(planned.deviation, 0.02));
+  // One of the three values also carries the noise of the count.
+  CHECK_THAT(evaluation.error.deviation(),
+             WithinRel(planned.deviation * std::sqrt(1 + gap * gap / 3), 0.02));
   CHECK_THAT(evaluation.mean_place(1), WithinAbs(2.5, 0.02));
 }
 

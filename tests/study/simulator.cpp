@@ -59,9 +59,12 @@ TEST_CASE("the stated peak driver is the true one in every season") {
   }
 }
 
-TEST_CASE("trees recover what the simulated readings show directly") {
+TEST_CASE("trees alone recover what the simulated readings show directly") {
   const auto town = study::simulate({.households = 12});
   const auto query = Parties{}.ask(Drivers{Epsilon{1}});
-  CHECK(study::oracle_of(town, query, TreeShap{})
+  const Arbitrary trees{[](const Dataset& data) {
+    return TreeShap{}.explain({data.features, data.target, data.players});
+  }};
+  CHECK(study::oracle_of(town, query, trees)
             .mean.isApprox(study::oracle_of(town, query, Excess{}).mean, 0.06));
 }

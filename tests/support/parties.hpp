@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <utility>
@@ -38,14 +39,16 @@ inline hxai::Receipt receipt_for(double epsilon) {
   return hxai::Receipt::issue({{}, {}, hxai::Epsilon{epsilon}, {}});
 }
 
-/// Releases the steps that it was given, so that sums can be checked exactly.
+/// Releases the steps that it was given, and zeros after them, so that sums can be checked exactly.
 struct Scripted {
   using Payload = hxai::LaplacePayload;
   std::vector<std::int64_t> steps;
 
-  Payload summarize(const hxai::BoundedVector& /*vector*/, hxai::Receipt receipt,
+  Payload summarize(const hxai::BoundedVector& vector, hxai::Receipt receipt,
                     hxai::Randomness& /*random*/) const {
-    return {receipt.redeem(), steps};
+    Payload payload{receipt.redeem(), steps};
+    payload.steps.resize(std::max(steps.size(), vector.steps().size()));
+    return payload;
   }
 };
 

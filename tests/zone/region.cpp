@@ -35,7 +35,7 @@ TEST_CASE("a region of any depth equals one zone of all its households") {
   const auto country = region_of("country", {c, region_of("north", {a, b})});
   CHECK(country.households == 8);
   CHECK(country.mean[0] == 3.5 / 8);
-  CHECK_THAT(country.half_width[0], WithinRel(zone_with("all", 8, 0).half_width[0], 1e-7));
+  CHECK_THAT(country.half_width[0], WithinRel(zone_with("all", 8, 3.5 / 8).half_width[0], 1e-7));
   CHECK(region_of("x", {a, b, c}).mean == region_of("x", {c, a, b}).mean);
   CHECK(Json(country)["zone"] == "country");
 }
@@ -62,7 +62,29 @@ TEST_CASE("a region catches a household in two zones, and another question") {
 
   const auto evening = zone_with("c", 1, 0, Drivers{Epsilon{1}});
   CHECK_THROWS_WITH(region_of("x", {a, evening}), mentions("another question"));
-  CHECK_THROWS_WITH(
-      region_of("x", {evening, zone_with("d", 1, 0, Drivers{.epsilon = Epsilon{1}, .cap = 2})}),
-      mentions("another question"));
+}
+
+TEST_CASE("a region takes zones that were sized to different caps") {
+  const auto under = [](const char* name, double cap) {
+    return zone_with(name, 2, 0.5, Drivers{.epsilon = Epsilon{100}, .cap = cap});
+  };
+  const auto region = region_of("x", {under("a", 1), under("b", 4)});
+  CHECK_THAT(region.mean[0], WithinAbs((0.5 + 2) / 2, 1e-9));
+  CHECK(cap_of(region.query.question()) == 4);
+}
+
+TEST_CASE("a region weighs each zone by its homes with data") {
+  const Categories categories{"oven"};
+  const auto zone_of = [&](const char* name, int full, int empty, std::int64_t oven) {
+    const auto query = Parties{}.ask(Importance{Epsilon{100}}, {.zone = name});
+    ZonalAggregator zone{categories, query};
+    for (int home = 0; home < full + empty; ++home) {
+      zone.add(release_from(home < full ? Scripted{{oven}} : Scripted{{0, grid_steps}}, categories,
+                            query));
+    }
+    return std::move(zone).finish();
+  };
+  const auto region = region_of("town", {zone_of("a", 1, 5, grid_steps), zone_of("b", 3, 1, 0)});
+  CHECK_THAT(region.mean[0], WithinAbs(0.25, 1e-9));
+  CHECK_THAT(region.with_data->mean, WithinAbs(0.4, 1e-9));
 }

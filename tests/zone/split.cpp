@@ -75,7 +75,7 @@ TEST_CASE("the estimate covers the households whose shares reached both aggregat
   const auto estimate =
       combine(zone.categories, query, one, NoisedSum::decode(std::move(second).finish().encode()));
   CHECK(estimate.households == 2);
-  CHECK((estimate.mean - values({0.75, 0.25})).norm() < 0.04);  // 28 noise scales
+  CHECK((estimate.released - values({0.75, 0.25})).norm() < 0.04);  // 28 noise scales
   CHECK_THAT(estimate.noise.deviation(), WithinRel(4.0 / (1000 * 2), 1e-12));
   CHECK_THROWS_WITH(combine(zone.categories, query, one, one), mentions("same aggregator"));
 }
@@ -170,4 +170,39 @@ TEST_CASE("an aggregator answers once, also after a restart in mid-round") {
   CHECK(estimate.households == 1);
   CHECK(finish_alone(zone.half(query, 0)).values == first.values);
   CHECK(zone.both(query).finish().mean == estimate.mean);
+}
+
+TEST_CASE("a share far outside the bound gets the sum refused, not shown") {
+  const SplitZone zone;
+  const auto query = zone.parties.ask(Drivers{Epsilon{2}});
+  const Layout layout{zone.categories, query};
+  const auto liar = zone.enrolled();
+  std::vector<NoisedSum> sums;
+  for (const std::size_t role : {0U, 1U}) {
+    std::vector<std::int64_t> lie(layout.bound().width());
+    lie[0] = std::int64_t{1} << 40;
+    auto half = zone.half(query, role);
+    half.add(liar.public_key(),
+             Share{query.id(), layout.digest(), liar.public_key(), {}, role, lie}.seal(
+                 liar, zone.pair.at(role).public_key()));
+    sums.push_back(finish_alone(std::move(half)));
+  }
+  CHECK_THROWS_AS(combine(zone.categories, query, sums[0], sums[1]), Impossible);
+}
+
+TEST_CASE("a sum with a share in format 1 is stored under that format's id too") {
+  MemoryLedger ledger;
+  const SplitZone zone{ledger};
+  const auto query = zone.parties.ask(1);
+  const auto home = zone.enrolled();
+  const Share share{query.earlier_id(),
+                    Layout{zone.categories, query}.earlier_digest(),
+                    home.public_key(),
+                    {},
+                    0,
+                    {1, 2}};
+  auto half = zone.half(query, 0);
+  half.add(home.public_key(), share.seal(home, zone.pair[0].public_key()));
+  CHECK(finish_alone(std::move(half)).earlier == 1);
+  CHECK(std::get<event::Published>(entries_of(ledger).back().event).query == query.earlier_id());
 }

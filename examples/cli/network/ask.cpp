@@ -1,11 +1,17 @@
 #include <chrono>
+#include <csignal>
+#include <cstddef>
 #include <cstdint>
 #include <iostream>
 #include <optional>
+#include <stdexcept>
 #include <string>
+#include <utility>
 
 #include <hxai/agreement/querier.hpp>
 #include <hxai/net/entity_node.hpp>
+#include <hxai/net/preview.hpp>
+#include <hxai/net/sized_answer.hpp>
 
 #include "../options.hpp"
 #include "../output_file.hpp"
@@ -43,6 +49,9 @@ class AskCommand : public PartyCommand {
         ->transform(whole_number(1, 86'400))
         ->type_name("S");
     add_report_option(running, report_file_);
+    running.add_flag("--dry-run", dry_run_, "Show cost and interval width only")
+        ->excludes("--report");
+    add_yes_flag(running, yes_);
     running.add_flag("--json", json_, "Print JSON");
   }
 
@@ -62,29 +71,58 @@ class AskCommand : public PartyCommand {
                          std::chrono::seconds{deadline_});
   }
 
+  std::optional<std::size_t> enrolled(const net::Surroundings& around,
+                                      const SigningKey& key) const {
+    std::signal(SIGPIPE, SIG_IGN);
+    const Instant patience = system_now() + std::chrono::seconds{5};
+    net::Service service{net::RosterWatch{around, key}, network_.transport()};
+    service.run_until([&] { return service.node().enrolled() || system_now() >= patience; });
+
+    return service.node().enrolled();
+  }
+
+  net::Answer answer_to(net::EntityNode node) const {
+    net::Service service{std::move(node), network_.transport()};
+    service.run_until([&] { return stop_requested || service.node().answer(); });
+    if (!service.node().answer())
+      throw std::runtime_error{
+          "stopped. The round goes on, and asking again gets its answer free."};
+    if (!service.transport().is_connected())
+      std::cerr << "There is no connection to the broker; the first line says why.\n";
+    return *service.node().answer();
+  }
+
   int ask() const {
     const pilot::Zone zone = source_.zone(pilot::Reader::outsider);
     const SigningKey key = store().ledger.signing_key();
     const net::Call call = call_for(zone, key);
     const auto page_file = report_file_ ? std::optional{OutputFile{*report_file_}} : std::nullopt;
 
-    stop_on_signals();
-    net::Service service{
-        net::EntityNode{
-            {{call.agreement.dealer(), zone.name}, log_line}, key, zone.categories, call},
-        network_.transport()};
-    service.run_until([&] { return stop_requested || service.node().answer(); });
-    if (!service.node().answer()) {
-      std::cerr << "hxai: stopped. The round goes on, and asking again gets its answer free.\n";
-      return exit_fault;
+    const net::Surroundings around{{call.agreement.dealer(), zone.name}, log_line};
+
+    if (dry_run_ || (!yes_ && is_interactive())) {
+      const auto preview =
+          net::preview(zone.categories, call, enrolled(around, key), asked_.sizes_cap(zone));
+      if (dry_run_) {
+        print_result(preview, json_);
+        return preview.prospect ? exit_answered : exit_denied;
+      }
+      if (preview.prospect && !is_confirmed(*preview.prospect, preview.cost)) return exit_denied;
     }
 
-    const net::Answer& answer = *service.node().answer();
+    stop_on_signals();
+    const auto ask_once = [&](const Query& query) {
+      return answer_to(
+          {around, key, zone.categories,
+           net::Call::of(zone.categories, call.agreement, query, std::chrono::seconds{deadline_})});
+    };
+    const net::Answer answer =
+        asked_.sizes_cap(zone)
+            ? net::sized_answer(Querier{call.agreement.entity().name, key}, call.query, ask_once)
+            : ask_once(call.query);
     if (answer.estimate || json_) print_result(answer, json_);
     if (!answer.estimate) {
       std::cerr << "hxai: " << answer;
-      if (!service.transport().is_connected())
-        std::cerr << "There is no connection to the broker; the first line says why.\n";
       return exit_denied;
     }
     if (page_file)
@@ -103,6 +141,8 @@ class AskCommand : public PartyCommand {
   std::size_t min_cohort_ = 1;
   int deadline_ = 60;
   std::optional<std::string> report_file_;
+  bool dry_run_ = false;
+  bool yes_ = false;
   bool json_ = false;
 };
 

@@ -16,7 +16,8 @@ struct Line {
   struct Point {
     double x;
     double y;
-    double margin = 0;  ///< Of its band, either way.
+    double low = y;  ///< Of its band.
+    double high = y;
   };
 
   std::string name;
@@ -24,13 +25,17 @@ struct Line {
   bool has_dots = true;
 
   /// A step for each equal part of the day.
-  static Line over_day(std::string name, const Eigen::VectorXd& values,
-                       const Eigen::VectorXd& margins = {}) {
+  static Line over_day(std::string name, const Eigen::VectorXd& values) {
+    return over_day(std::move(name), values, values, values);
+  }
+
+  static Line over_day(std::string name, const Eigen::VectorXd& values, const Eigen::VectorXd& low,
+                       const Eigen::VectorXd& high) {
     Line line{std::move(name), {}, false};
     for (Eigen::Index part = 0; part < values.size(); ++part) {
       for (const Eigen::Index edge : {part, part + 1}) {
         line.points.push_back({24 * static_cast<double>(edge) / static_cast<double>(values.size()),
-                               values[part], margins.size() > 0 ? margins[part] : 0});
+                               values[part], low[part], high[part]});
       }
     }
     return line;
@@ -41,8 +46,8 @@ struct Line {
 inline std::pair<double, double> range_of(const std::vector<Line>& lines) {
   std::pair range{HUGE_VAL, -HUGE_VAL};
   for (const auto& line : lines) {
-    for (const auto& [x, y, margin] : line.points) {
-      range = {std::min(range.first, y - margin), std::max(range.second, y + margin)};
+    for (const auto& [x, y, low, high] : line.points) {
+      range = {std::min(range.first, low), std::max(range.second, high)};
     }
   }
   return range;
@@ -78,9 +83,9 @@ inline Html line_chart(const Axis& across, const Axis& up, const std::vector<Lin
     };
     std::string middle;
     std::string band;
-    for (const auto& [x, y, margin] : line.points) {
+    for (const auto& [x, y, low, high] : line.points) {
       middle += at(x, y);
-      band.insert(0, at(x, y - margin)).append(at(x, y + margin));
+      band.insert(0, at(x, low)).append(at(x, high));
       if (!line.has_dots) continue;
       dots += Html{
           R"(<circle cx="{:.2f}%" cy="{:.2f}%" r="2.5" fill="{}"><title>{}: {:.3g} at {:.3g}</title></circle>)",
@@ -92,8 +97,7 @@ inline Html line_chart(const Axis& across, const Axis& up, const std::vector<Lin
           x};
       if (line.points.size() > 1) continue;
       dots += Html{R"(<line x1="{0:.2f}%" x2="{0:.2f}%" y1="{1:.2f}%" y2="{2:.2f}%" {3}/>)",
-                   across.place(x), 100 - up.place(y - margin), 100 - up.place(y + margin),
-                   pen_of(series)};
+                   across.place(x), 100 - up.place(low), 100 - up.place(high), pen_of(series)};
     }
     bands += Html{R"(<polygon points="{}" fill="{}" opacity=".16"/>)", band, colour_of(series)};
     strokes += Html{R"(<polyline points="{}" {} vector-effect="non-scaling-stroke"/>)", middle,

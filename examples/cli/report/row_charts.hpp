@@ -32,15 +32,17 @@ struct Bar {
   std::string name;
   std::string note;
   double value;
-  double margin = 0;  ///< Of its interval, either way.
+  double low = value;
+  double high = value;
+  bool is_solid = true;
 };
 
 inline Axis axis_for(const std::string& title, const std::vector<Bar>& bars) {
   double low = 0;
   double high = 0;
   for (const auto& bar : bars) {
-    low = std::min(low, bar.value - bar.margin);
-    high = std::max(high, bar.value + bar.margin);
+    low = std::min(low, bar.low);
+    high = std::max(high, bar.high);
   }
   return Axis::linear(title, low, high);
 }
@@ -48,17 +50,17 @@ inline Axis axis_for(const std::string& title, const std::vector<Bar>& bars) {
 /// A bar is solid only as far as its whole interval reaches, so noise never looks like load.
 inline Html bar_chart(const Axis& axis, const std::vector<Bar>& bars) {
   Html rows;
-  for (const auto& [name, note, value, margin] : bars) {
-    const double sure = axis.place(std::clamp(0.0, value - margin, value + margin));
+  for (const auto& [name, note, value, low, high, is_solid] : bars) {
+    const double sure = axis.place(is_solid ? std::clamp(0.0, low, high) : 0);
     Html drawing =
         axis.grid() +
         Html{
             R"(<line x1="{:.2f}%" x2="{:.2f}%" y1="50%" y2="50%" stroke="#0072b2" stroke-width="16"/>)",
             axis.place(0), sure};
-    if (margin > 0) {
+    if (low < high) {
       drawing += Html{
           R"(<line x1="{:.2f}%" x2="{:.2f}%" y1="50%" y2="50%" stroke="#a9d3ee" stroke-width="16"/><circle cx="{:.2f}%" cy="50%" r="3.5"/>)",
-          axis.place(value - margin), axis.place(value + margin), axis.place(value)};
+          axis.place(low), axis.place(high), axis.place(value)};
     }
     rows += chart_row(name, note, drawing);
   }

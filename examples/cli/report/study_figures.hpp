@@ -48,7 +48,8 @@ class AccuracyCurves {
                   const hxai::study::Score& score) {
     auto line = std::ranges::find(lines, method, &Line::name);
     if (line == lines.end()) line = lines.insert(line, {method});
-    line->points.push_back({epsilon.value(), score.mean(), score.deviation()});
+    line->points.push_back({epsilon.value(), score.mean(), score.mean() - score.deviation(),
+                            score.mean() + score.deviation()});
     std::ranges::sort(line->points, {}, &Line::Point::x);
   }
 

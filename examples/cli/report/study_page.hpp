@@ -47,7 +47,8 @@ inline std::string study_page(const std::string& zone, const StudyResults& resul
       "Study of zone " + zone,
       warning("Not private: a study sees every household's noise-free answer.") +
           paragraph(hxai::concat("The ", first.layout.quantity(), ". Mean of ",
-                                 hxai::counted(first.households, "household"), ", over ",
+                                 hxai::counted(first.households, "household"), ", of which the ",
+                                 hxai::percent(first.with_data()), " with data count, over ",
                                  hxai::counted(first.trials(), "trial"), '.')) +
           section("Accuracy against epsilon", paragraph("Against the noise-free answer. A band is "
                                                         "one standard deviation over the trials.") +

@@ -20,26 +20,27 @@ struct Published {
 
 inline Html ranked_bars(const hxai::ZoneEstimate& estimate) {
   using hxai::fixed;
-  const auto [order, places] = hxai::ranking_of(hxai::claims_of(estimate));
+  const hxai::Claims claims = hxai::claims_of(estimate);
+  const auto [order, places] = hxai::ranking_of(claims);
   const int decimals = hxai::decimals_for(estimate.half_width.minCoeff());
   std::vector<Bar> bars;
   for (const auto label : order) {
-    const double mean = estimate.mean[static_cast<Eigen::Index>(label)];
-    const double margin = estimate.half_width[static_cast<Eigen::Index>(label)];
+    const auto [mean, low, high] = estimate[estimate.labels[label]];
     bars.push_back({estimate.labels[label],
-                    fixed(mean, decimals) + " ±" + fixed(margin, decimals) +
-                        (places[label] == "?" ? "" : ", place " + places[label]),
-                    mean, margin});
+                    hxai::concat(fixed(mean, decimals), " (", fixed(low, decimals), " to ",
+                                 fixed(high, decimals), ')',
+                                 places[label] == "?" ? "" : ", place " + places[label]),
+                    mean, low, high, claims.has_sign(label)});
   }
   return figure("Mean " + estimate.quantity, bar_chart(estimate.unit, bars)) +
          paragraph(
-             "The dot is the estimate, and the pale bar its 95% interval. The dark bar is what "
-             "noise cannot explain. Rows that share a place are in no order.");
+             "The dot is the estimate, and the pale bar its 95% interval. A dark bar leads up to "
+             "it if the sign is claimed. Rows that share a place are in no order.");
 }
 
 inline Html day_curve(const hxai::ZoneEstimate& estimate) {
-  const std::vector lines{
-      Line::over_day("estimate, with its 95% interval", estimate.mean, estimate.half_width)};
+  const std::vector lines{Line::over_day("estimate, with its 95% interval", estimate.mean,
+                                         estimate.low(), estimate.high())};
   return figure(
       "Mean " + estimate.quantity,
       line_chart(Axis::time_of_day("time of day (" + estimate.query.scope().time_zone + ')'),
@@ -47,7 +48,8 @@ inline Html day_curve(const hxai::ZoneEstimate& estimate) {
 }
 
 inline Html claims_list(const hxai::ZoneEstimate& estimate) {
-  return paragraph("With 95% confidence in all of it together:") +
+  return paragraph(hxai::join(hxai::basis(estimate), " ")) +
+         paragraph(hxai::confidence_in(estimate)) +
          list_of(hxai::findings(estimate, hxai::claims_of(estimate)));
 }
 
@@ -67,7 +69,7 @@ inline std::string zone_page(const Published& answer, const std::optional<Publis
   Html body = paragraph(hxai::concat(
       "The ", estimate.quantity, ". Mean of ", hxai::counted(estimate.households, "household"),
       query.scope().period ? ", " + to_string(*query.scope().period) : "", ", at epsilon ",
-      query.epsilon(), '.'));
+      query.epsilon() + estimate.sizing_epsilon, '.'));
   body += section("What holds", claims_list(estimate));
   body += section(by_time ? "By time of day" : "By category",
                   (by_time ? day_curve(estimate) : ranked_bars(estimate)) +

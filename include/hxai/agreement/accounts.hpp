@@ -12,6 +12,7 @@
 #include <hxai/agreement/agreement.hpp>
 #include <hxai/agreement/entry.hpp>
 #include <hxai/agreement/ledger.hpp>
+#include <hxai/agreement/query.hpp>
 #include <hxai/core/calendar.hpp>
 #include <hxai/core/crypto.hpp>
 #include <hxai/core/epsilon.hpp>
@@ -51,10 +52,10 @@ class Accounts {
   }
 
   /// The charge and stored answer for a query, or null.
-  const event::Charged* charged(const Digest& query) const { return find(charges_, query); }
+  const event::Charged* charged(const Query& query) const { return find(charges_, query); }
 
   /// An aggregator's answer to a query, or null.
-  const Bytes* published(const Digest& query) const { return find(published_, query); }
+  const Bytes* published(const Query& query) const { return find(published_, query); }
 
   /// Whether it is news today, and within the day's count.
   bool has_room_for(const event::Unpaid& unpaid, Instant now) const {
@@ -68,6 +69,12 @@ class Accounts {
   static const Value* find(const std::map<Digest, Value>& map, const Digest& key) {
     const auto found = map.find(key);
     return found == map.end() ? nullptr : &found->second;
+  }
+
+  template <class Value>
+  static const Value* find(const std::map<Digest, Value>& map, const Query& query) {
+    const Value* found = find(map, query.id());
+    return found != nullptr ? found : find(map, query.earlier_id());
   }
 
   void record(const event::BudgetSet& set) { budget_ = set.budget; }

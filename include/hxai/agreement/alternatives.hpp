@@ -62,6 +62,7 @@ inline std::vector<Request> alternatives_to(Request request, const Terms& terms,
   scope.floor.reset();
   scope.bid.reset();
   scope.allotments.clear();
+  scope.sizes_for = scope.sized_with = std::nullopt;
 
   std::vector<Request> requests;
   for (const Model& model : {scope.model, Model{Load{}}}) {  // a tariff may be what is too fine

@@ -117,6 +117,17 @@ struct Standing {
     return Quote{epsilon, false, accounts->left() - epsilon, std::move(settlement)};
   }
 
+  /// Nobody pays to size a query that they would deny, or have already answered.
+  std::optional<Denial> check_sizing(const Request& sizing) const {
+    const Request whole = sizing.unsized();
+    if (auto denial = check(whole)) return with_alternative(*denial, whole);
+    if (accounts->charged({whole, {}}) != nullptr) {
+      return Denial{Reason::not_sized, "the query was already answered with no sizing", whole};
+    }
+    const auto quote = price(whole);
+    return quote ? std::nullopt : std::optional{with_alternative(quote.denial(), whole)};
+  }
+
   /// Adds the nearest coarser or cheaper query that would be answered.
   Denial with_alternative(Denial denial, const Request& request) const {
     const Terms& terms = agreement->terms();
@@ -140,9 +151,12 @@ inline Outcome<Quote> decide(const Accounts& accounts, const HouseholdPolicy& po
   if (auto denial = check_authority(accounts, policy.dealers, query, now)) return *denial;
   const Request& request = query.request();
   const detail::Standing standing{&accounts, &policy, accounts.agreement(request.agreement), now};
+  if (request.scope.sizes_for && accounts.charged(query) == nullptr) {
+    if (auto denial = standing.check_sizing(request)) return *denial;
+  }
   if (auto denial = standing.check(request)) return standing.with_alternative(*denial, request);
 
-  if (const auto* charged = accounts.charged(query.id())) {
+  if (const auto* charged = accounts.charged(query)) {
     if (charged->epsilon >= request.floor()) return Quote{charged->epsilon, true, accounts.left()};
     return Denial{Reason::epsilon_too_high, concat("the household's stored answer has epsilon ",
                                                    charged->epsilon, "; more takes a new round")};

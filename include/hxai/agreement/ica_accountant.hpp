@@ -84,7 +84,7 @@ class IcaAccountant {
       if (!decision) return decision.denial();
       if (decision->stored) {
         note(transaction, query, std::nullopt);
-        return transaction.accounts->charged(query.id())->release;
+        return transaction.accounts->charged(query)->release;
       }
       std::optional<Sealing> sealing;
       if (const auto& keys = query.request().aggregators; !keys.empty())

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -15,6 +19,17 @@
 #include <hxai/privacy/bound.hpp>
 
 namespace hxai {
+
+/// The caps that sizing chooses from: from 4 W to 128 kW, and further for money, as currencies
+/// differ.
+inline std::vector<double> doubling_caps(const Model& model) {
+  const bool is_money = kind_of(model) == ModelKind::cost;
+  std::vector<double> caps;
+  for (int power = is_money ? -10 : -8; power <= (is_money ? 13 : 7); ++power) {
+    caps.push_back(std::ldexp(1, power));
+  }
+  return caps;
+}
 
 /// What the values that answer a query stand for. Boxes and aggregators each work it out from
 /// public facts, and its digest in a release shows that they agree.
@@ -34,11 +49,33 @@ class Layout {
       label_players(categories, query.scope());
     }
     describe_values(query);
-    digest_ = digest_of("hxai.labels.1", join(labels_, "\n"));
+    bound_ = has_cap(query.question()) ? Bound::capped(labels_.size(), query.request().radius())
+                                       : Bound::shares(labels_.size());
+    if (query.scope().sizes_for) {
+      label_caps(query.request());
+    } else if (query.request().is_sorted_by_name()) {
+      bound_ = bound_.sorted_by(labels_);
+    } else if (!query.scope().allotments.empty()) {
+      bound_ = bound_.allotted(query.scope().allotments);
+    }
+    std::vector<std::string> by_slot = labels_;
+    for (std::size_t label = 0; label < labels_.size(); ++label)
+      by_slot[bound_.slot(label)] = labels_[label];
+    digest_ = digest_of("hxai.labels.2", join(by_slot, "\n"));
+    earlier_digest_ = digest_of("hxai.labels.1", join(labels_, "\n"));
+  }
 
-    bound_ = unit_ == "share" ? Bound::shares(labels_.size())
-                              : Bound::capped(labels_.size(), query.request().radius());
-    if (!query.scope().allotments.empty()) bound_ = bound_.allotted(query.scope().allotments);
+  /// Steps as they are laid out now. In format 1 they went in the labels' order, with no flags.
+  /// Throws InputError if there are too many or too few.
+  std::vector<std::int64_t> current(std::span<const std::int64_t> steps, bool is_earlier) const {
+    if (steps.size() != (is_earlier ? bound_.clipped_slot() : bound_.width())) {
+      throw InputError{"the number of values does not fit the query"};
+    }
+    std::vector<std::int64_t> laid_out(bound_.width());
+    for (std::size_t at = 0; at < steps.size(); ++at) {
+      laid_out[is_earlier && at < labels_.size() ? bound_.slot(at) : at] = steps[at];
+    }
+    return laid_out;
   }
 
   const std::vector<std::string>& labels() const { return labels_; }
@@ -46,6 +83,8 @@ class Layout {
   std::size_t label_of(std::size_t player) const { return label_of_player_.at(player); }
   const Bound& bound() const { return bound_; }
   const Digest& digest() const { return digest_; }
+  /// In format 1.
+  const Digest& earlier_digest() const { return earlier_digest_; }
   const std::string& quantity() const { return quantity_; }
   const std::string& unit() const { return unit_; }
 
@@ -73,6 +112,18 @@ class Layout {
     }
   }
 
+  void label_caps(const Request& request) {
+    auto radii = doubling_caps(request.scope.model);
+    const std::size_t inputs = std::exchange(labels_, {}).size();
+    for (double& radius : radii) {
+      labels_.push_back(shortest(radius));
+      radius *= request.radius() / cap_of(request.question);
+    }
+    bound_ = Bound::histogram(inputs, std::move(radii));
+    quantity_ = "share of households by the cap, in " + unit_ + ", that holds their " + quantity_;
+    unit_ = "share";
+  }
+
   void describe_values(const Query& query) {
     const ModelKind model = kind_of(query.scope().model);
     const std::string target = model == ModelKind::forecast ? "forecast load" : to_string(model);
@@ -94,8 +145,21 @@ class Layout {
   std::vector<std::size_t> label_of_player_;
   Bound bound_ = Bound::shares(0);
   Digest digest_;
+  Digest earlier_digest_;
   std::string quantity_;
   std::string unit_;
 };
+
+/// Whether a release, share or sum with that query id and those labels was made in format 1. Throws
+/// InputError if it does not answer the query.
+inline bool is_earlier_answer(const Query& query, const Layout& layout, const Digest& id,
+                              const Digest& labels, std::string_view what) {
+  const bool is_earlier = id == query.earlier_id();
+  if (!is_earlier && id != query.id()) throw InputError{concat(what, " answers another query")};
+  if (labels != (is_earlier ? layout.earlier_digest() : layout.digest())) {
+    throw InputError{concat(what, " is for another list of categories")};
+  }
+  return is_earlier;
+}
 
 }  // namespace hxai

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include <hxai/agreement/request.hpp>
@@ -14,7 +15,10 @@ class Query {
   Query(Request request, const Signature& signature)
       : request_{std::move(request)}, signature_{signature} {
     request_.check();
-    id_ = digest_of("hxai.query-id.1", canonical(identity_of(request_)));
+    earlier_id_ = digest_of("hxai.query-id.1", canonical(identity_of(request_)));
+    Request sorted = request_;
+    if (sorted.is_sorted_by_name()) std::ranges::sort(sorted.scope.categories);
+    id_ = digest_of("hxai.query-id.2", canonical(identity_of(sorted)));
     digest_ = digest_of("hxai.query.1", canonical(request_));
   }
 
@@ -22,6 +26,8 @@ class Query {
   const Digest& digest() const { return digest_; }
   /// The same question has the same id, whenever and on whatever conditions it is asked.
   const Digest& id() const { return id_; }
+  /// Its id in format 1, under which an answer may be stored.
+  const Digest& earlier_id() const { return earlier_id_; }
   const Request& request() const { return request_; }
   const Signature& signature() const { return signature_; }
 
@@ -39,6 +45,7 @@ class Query {
   Request request_;
   Signature signature_;
   Digest id_;
+  Digest earlier_id_;
   Digest digest_;
 };
 

@@ -90,7 +90,9 @@ inline Request request_from(const Json& json) {
                             .trust = fields.get<Trust>("trust"),
                             .round = fields.get<std::uint32_t>("round"),
                             .min_cohort = fields.get<std::size_t>("min_cohort"),
-                            .floor = fields.get<Epsilon>("floor")},
+                            .floor = fields.get<Epsilon>("floor"),
+                            .sizes_for = fields.find<Epsilon>("sizes_for"),
+                            .sized_with = fields.find<Epsilon>("sized_with")},
                   .aggregators = fields.list<PublicKey>("aggregators")};
   Scope& scope = request.scope;
   if (!is_by_time(request.question)) scope.categories = fields.list<std::string>("categories");

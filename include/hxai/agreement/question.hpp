@@ -73,6 +73,16 @@ inline Question with_epsilon(Question question, Epsilon epsilon) {
   return question;
 }
 
+inline bool has_cap(const Question& question) {
+  return kind_of(question) == QueryKind::drivers || kind_of(question) == QueryKind::appliance;
+}
+
+inline Question with_cap(Question question, double cap) {
+  if (auto* drivers = std::get_if<Drivers>(&question)) drivers->cap = cap;
+  if (auto* appliance = std::get_if<Appliance>(&question)) appliance->cap = cap;
+  return question;
+}
+
 /// 1 for shares.
 inline double cap_of(const Question& question) {
   if (const auto* drivers = std::get_if<Drivers>(&question)) return drivers->cap;

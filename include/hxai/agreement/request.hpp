@@ -37,6 +37,9 @@ struct Scope {
   std::optional<Bid> bid{};             ///< Each household then negotiates its epsilon.
   std::vector<Allotment> allotments{};  ///< One for each label, in place of one shared bound.
   std::optional<Date> deadline{};       ///< The last day for answers.
+  /// Asks only which cap each household's vector fits under, for a query that costs this in all.
+  std::optional<Epsilon> sizes_for{};
+  std::optional<Epsilon> sized_with{};  ///< What such a query cost, if it gave this one its cap.
 };
 
 /// Everything that defines a query. It holds nothing about any household.
@@ -52,6 +55,8 @@ struct Request {
   Trust trust() const { return scope.trust.value_or(Trust::local); }
   Epsilon ceiling() const { return epsilon_of(question); }
   Epsilon floor() const { return scope.floor.value_or(scope.bid ? min_query_epsilon : ceiling()); }
+
+  bool allows(Epsilon epsilon) const { return floor() <= epsilon && epsilon <= ceiling(); }
 
   /// The categories that its answer reports by name; empty if it reports all, or none.
   std::vector<std::string> named_categories() const {
@@ -78,6 +83,25 @@ struct Request {
     const bool is_mean = kind_of(question) == QueryKind::appliance;
     return cap_of(question) *
            static_cast<double>(is_mean ? whole_day / granularity_of(question) : 1);
+  }
+
+  /// The query that it sizes the cap for, as if that were asked with no sizing.
+  Request unsized() const {
+    Request whole = *this;
+    whole.question = with_epsilon(question, scope.sizes_for.value_or(ceiling()));
+    whole.scope.floor.reset();
+    whole.scope.sizes_for.reset();
+    return whole;
+  }
+
+  /// Whether the order of its categories is only how its answer is shown. Allotments go by
+  /// position.
+  bool is_sorted_by_name() const { return !scope.categories.empty() && scope.allotments.empty(); }
+
+  /// Whether it has one cap and one epsilon for all, so that the cap can be sized.
+  bool can_be_sized() const {
+    return has_cap(question) && floor() == ceiling() && !scope.bid && scope.allotments.empty() &&
+           !scope.sized_with;
   }
 
   /// Throws InputError if it is malformed.
@@ -126,6 +150,13 @@ struct Request {
     if (trust() == Trust::split && (floor() != ceiling() || scope.bid)) {
       throw InputError{"split trust has one epsilon for all, so it takes no floor or bid"};
     }
+    if (scope.sizes_for) {
+      check_query_epsilon(*scope.sizes_for);
+      if (!can_be_sized() || 4 * ceiling().millionths() > scope.sizes_for->millionths()) {
+        throw InputError{
+            "sizing takes a query with one cap and one epsilon, and at most a quarter of that"};
+      }
+    }
     if (scope.bid) scope.bid->check();
     if (scope.bid && !scope.allotments.empty()) {
       throw InputError{"a bid has one accuracy for all values, so it takes no allotments"};
@@ -145,6 +176,7 @@ inline Json subject_of(const Request& request) {
   if (const auto* drivers = std::get_if<Drivers>(&request.question)) {
     json["window"] = to_string(drivers->window);
   }
+  if (request.scope.sizes_for) json["sizes_for"] = *request.scope.sizes_for;
   return json;
 }
 
@@ -162,6 +194,7 @@ inline Json identity_of(const Request& request) {
   for (const auto& [cap, parts] : request.scope.allotments) {
     json["allotments"].push_back(concat(shortest(cap), ' ', parts));
   }
+  if (request.scope.sized_with) json["sized_with"] = *request.scope.sized_with;
   if (request.rehearsal) json["rehearsal"] = true;
   return json;
 }
@@ -184,6 +217,7 @@ inline void to_json(Json& json, const Request& request) {
 inline std::string describe(const Json& request) {
   auto text = request.at("kind").get<std::string>();
   if (text == "appliance") text += ' ' + request.at("categories").at(0).get<std::string>();
+  if (request.contains("sizes_for")) text.insert(0, "the size of ");
   if (request.contains("window")) text += ' ' + request.at("window").get<std::string>();
   if (request.contains("step_minutes")) text += " by " + request.at("step_minutes").dump() + " min";
   if (const auto model = request.at("model").at("kind").get<std::string>(); model != "load") {

@@ -17,7 +17,7 @@
 
 namespace hxai {
 
-/// A query that was answered with a noised zero vector. It is for the household's eyes only.
+/// A query that was answered with "no data". It is for the household's eyes only.
 struct Failure {
   Digest query;
   std::string cause;
@@ -69,7 +69,7 @@ class PrivateDataBox {
     if (layout.labels() != zone.labels) throw InputError{"the estimate has other categories"};
     const Statistic statistic = statistic_of(readings_, explainer_, zone.query, layout);
     if (statistic.failure) throw InputError{*statistic.failure};
-    return {bounded_values(layout, layout.bound().enforce(statistic.values)), zone};
+    return {layout.bound().values(layout.bound().enforce(statistic.values)), zone};
   }
 
   /// For the household: what went wrong in the answers given so far.

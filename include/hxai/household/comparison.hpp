@@ -6,6 +6,7 @@
 #include <Eigen/Core>
 
 #include <hxai/core/table.hpp>
+#include <hxai/zone/basis.hpp>
 #include <hxai/zone/estimate.hpp>
 
 namespace hxai {
@@ -29,11 +30,13 @@ inline std::ostream& operator<<(std::ostream& out, const Comparison& comparison)
     const int side = comparison.side(label);
     const char* const difference = side > 0 ? "above" : "below";
     table.add({name, fixed(comparison.own[label], 3),
-               fixed(zone.mean[label], 3) + " ±" + fixed(zone.half_width[label], 3),
+               concat(fixed(zone.mean[label], 3), " (", fixed(zone.low()[label], 3), " to ",
+                      fixed(zone.high()[label], 3), ')'),
                side == 0 ? "no clear difference" : difference});
     ++label;
   }
-  return out << "For your eyes only: " << zone.quantity << '\n' << table;
+  return out << "For your eyes only: " << zone.quantity << '\n'
+             << table << join(basis(zone), "\n") << '\n';
 }
 
 }  // namespace hxai

@@ -70,7 +70,7 @@ OwnReport own_report(const Readings& readings, const E& explainer,
       observed_as(options.explain_cost ? Model{options.prices.value_or(Cost{})} : Load{});
   const Explanation explanation = explainer.explain(observed.data);
   check_shape(explanation, observed);
-  check_units(explanation, "kW or money");
+  check_units(explanation);
   const auto priced = options.prices ? std::optional{observed_as(*options.prices)} : std::nullopt;
 
   const Eigen::Index categories = readings.kwh().cols();

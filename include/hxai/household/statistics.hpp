@@ -20,8 +20,9 @@ namespace hxai {
 
 /// A household's answer to a query before bound and noise. It is private.
 struct Statistic {
-  Eigen::VectorXd values;                ///< One for each label of the query's layout.
-  std::optional<std::string> failure{};  ///< Why the values are zero, if they could not be found.
+  Eigen::VectorXd values;  ///< What the layout's bound takes. None at all is "no data".
+  std::optional<std::string> failure{};  ///< Why there are none.
+  std::exception_ptr fault{};  ///< If that is the machine or the explainer, and not the readings.
 };
 
 /// The layout of an answer from these readings. Throws InputError if the query does not fit what
@@ -47,17 +48,17 @@ inline void check_shape(const Explanation& explanation, const Observations& obse
   }
 }
 
-inline void check_units(const Explanation& explanation, const std::string& unit) {
+inline void check_units(const Explanation& explanation) {
   if (explanation.link == Link::identity) return;
-  throw std::runtime_error{"the explanation is in " + to_string(explanation.link) + " units, not " +
-                           unit};
+  throw std::runtime_error{"the explanation is in " + to_string(explanation.link) +
+                           " units, not kW or money"};
 }
 
 inline Eigen::VectorXd summarize_shap(const Explanation& explanation, const Observations& observed,
                                       const Categories& categories, const Question& question,
                                       const Layout& layout) {
   const Eigen::MatrixXd& shap = explanation.values;
-  if (!layout.bound().is_shares()) check_units(explanation, layout.unit());
+  if (has_cap(question)) check_units(explanation);
   check_shape(explanation, observed);
   if (const auto* appliance = std::get_if<Appliance>(&question)) {
     return observed.by_time(
@@ -65,7 +66,8 @@ inline Eigen::VectorXd summarize_shap(const Explanation& explanation, const Obse
         shap.col(static_cast<Eigen::Index>(categories.index_of(appliance->category))));
   }
   const auto* drivers = std::get_if<Drivers>(&question);
-  Eigen::VectorXd by_label = Eigen::VectorXd::Zero(std::ssize(layout.labels()));
+  Eigen::VectorXd by_label =
+      Eigen::VectorXd::Zero(static_cast<Eigen::Index>(layout.bound().inputs()));
   for (Eigen::Index player = 0; player < shap.cols(); ++player) {
     const Eigen::VectorXd values = shap.col(player);
     by_label[static_cast<Eigen::Index>(layout.label_of(static_cast<std::size_t>(player)))] +=
@@ -82,7 +84,6 @@ inline Eigen::VectorXd summarize_shap(const Explanation& explanation, const Obse
 template <Explainer E>
 Statistic statistic_of(const Readings& readings, const E& explainer, const Query& query,
                        const Layout& layout) {
-  const Eigen::VectorXd zero = Eigen::VectorXd::Zero(std::ssize(layout.labels()));
   try {
     const Observations observed = observe(readings, query.scope());
     const Eigen::VectorXd values =
@@ -90,23 +91,15 @@ Statistic statistic_of(const Readings& readings, const E& explainer, const Query
             ? observed.by_time(granularity_of(query.question()), observed.data.target)
             : detail::summarize_shap(explainer.explain(observed.data), observed,
                                      readings.categories(), query.question(), layout);
-    if (!values.allFinite()) return {zero, "the explanation is not finite"};
+    if (!values.allFinite()) return {{}, "the explanation is not finite"};
     return {values};
+  } catch (const NoData& lack) {
+    return {{}, lack.what()};
   } catch (const std::exception& error) {
-    return {zero, error.what()};
+    return {{}, error.what(), std::current_exception()};
   } catch (...) {
-    return {zero, "the explainer threw an exception of an unknown type"};
+    return {{}, "the explainer threw an exception of an unknown type", std::current_exception()};
   }
-}
-
-/// What a vector stands for once it is bounded, without its headroom.
-inline Eigen::VectorXd bounded_values(const Layout& layout, const BoundedVector& vector) {
-  Eigen::VectorXd values(layout.labels().size());
-  for (std::size_t label = 0; double& value : values) {
-    value = layout.bound().value(label, static_cast<double>(vector.steps()[label]));
-    ++label;
-  }
-  return values;
 }
 
 }  // namespace hxai

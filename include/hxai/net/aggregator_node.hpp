@@ -74,7 +74,7 @@ class AggregatorNode {
       if (has_ended && round.is_open())
         postbox_.log(id, "ended unanswered: the aggregators did not agree in time");
       if (was_open && (has_ended || !round.is_open())) shelf_.clear(call_row(id));
-      if (was_open && round.has_answered()) shelf_.clear(answers_row(round));
+      if (was_open && round.has_answered()) forget_answers(round);
       at = has_ended ? rounds_.erase(at) : std::next(at);
     }
     return packets;
@@ -86,8 +86,16 @@ class AggregatorNode {
   }
   std::string call_row(const Digest& round) const { return row_of("call/" + round.hex()); }
   /// Households have paid for these, so they wait for a later call until the query is answered.
-  std::string answers_row(const AggregatorRound<L>& round) const {
-    return row_of("answers/" + round.call().query.id().hex());
+  std::string answers_row(const Digest& query) const { return row_of("answers/" + query.hex()); }
+
+  bool holds_answers(const Query& query) const {
+    return !shelf_.items(answers_row(query.id())).empty() ||
+           !shelf_.items(answers_row(query.earlier_id())).empty();
+  }
+
+  void forget_answers(const AggregatorRound<L>& round) {
+    const Query& query = round.call().query;
+    for (const auto& id : {query.id(), query.earlier_id()}) shelf_.clear(answers_row(id));
   }
 
   void keep(std::string row, const Envelope& envelope) {
@@ -118,8 +126,8 @@ class AggregatorNode {
     }
   }
 
-  void recall_answers(AggregatorRound<L>& round) {
-    for (const auto& item : shelf_.items(answers_row(round))) {
+  void recall_answers(AggregatorRound<L>& round, const Digest& query) {
+    for (const auto& item : shelf_.items(answers_row(query))) {
       try {
         const Envelope envelope{item.message};
         const PublicKey& household = envelope.heading().sender;
@@ -175,10 +183,14 @@ class AggregatorNode {
         rounds_.try_emplace(id, call, envelope.bytes(), categories_, party_).first->second;
     store_news();
     keep_latest_call_of(round.call().query);
-    if (round.has_answered()) shelf_.clear(answers_row(round));
+    if (round.has_answered()) forget_answers(round);
+    if (round.is_open() && call.query.scope().sizes_for &&
+        holds_answers({call.query.request().unsized(), {}}))
+      round.decline_sizing();
     if (!round.is_open()) return;
     keep(call_row(id), envelope);
-    recall_answers(round);
+    for (const auto& query : {call.query.id(), call.query.earlier_id()})
+      recall_answers(round, query);
   }
 
   /// A finished round can be forgotten, as its answer is in the ledger.
@@ -198,7 +210,8 @@ class AggregatorNode {
   void take_reply(const Envelope& envelope) {
     auto& round = round_of(envelope);
     round.take_reply(envelope, postbox_);
-    if (envelope.heading().kind != Kind::denial) keep(answers_row(round), envelope);
+    if (envelope.heading().kind != Kind::denial)
+      keep(answers_row(round.call().query.id()), envelope);
   }
 
   AggregatorRound<L>& round_of(const Envelope& envelope) {

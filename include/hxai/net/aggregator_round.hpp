@@ -12,6 +12,7 @@
 #include <hxai/net/collection.hpp>
 #include <hxai/net/invitations.hpp>
 #include <hxai/net/postbox.hpp>
+#include <hxai/zone/sizing.hpp>
 
 namespace hxai::net {
 
@@ -37,6 +38,8 @@ class AggregatorRound {
       } else if (const auto stored = party.stored(call_.query)) {
         sum_ = *stored;
         turnout_.stored = true;
+      } else if (is_sizing() && party.stored({call_.query.request().unsized(), {}})) {
+        decline_sizing();
       } else {
         collection_.emplace(categories, call_.query, party);
       }
@@ -57,6 +60,10 @@ class AggregatorRound {
     sum_ = Denial{Reason::expired, "a later call of the same query took this one's place"};
   }
 
+  void decline_sizing() {
+    sum_ = Denial{Reason::not_sized, "households have paid for the query with no sizing"};
+  }
+
   /// The entity asks again, so it has not heard.
   void remind() { reminded_ = true; }
 
@@ -68,7 +75,12 @@ class AggregatorRound {
     if (heading.kind == Kind::denial) {
       turnout_.denials.add(denial_from(json_in(body)));
     } else {
-      collection_->add(heading.kind, heading.sender, body);
+      try {
+        collection_->add(heading.kind, heading.sender, body);
+      } catch (const Impossible&) {
+        replied_.insert(heading.sender);  // so that the round does not wait for it
+        throw Dropped{Drop::impossible};
+      }
     }
     replied_.insert(heading.sender);
   }
@@ -95,6 +107,7 @@ class AggregatorRound {
 
  private:
   bool is_split() const { return call_.query.trust() == Trust::split; }
+  bool is_sizing() const { return call_.query.scope().sizes_for.has_value(); }
   const PublicKey& peer() const { return call_.query.request().aggregators.at(is_second_ ? 0 : 1); }
 
   void collect(const Postbox& postbox, const Roster& roster, Instant now,
@@ -102,6 +115,11 @@ class AggregatorRound {
     const auto& households = roster.households;
     // Too few would pay for nothing.
     const bool is_enough = households.size() >= call_.query.scope().min_cohort;
+    if (is_sizing() && is_enough && !std::exchange(has_begun_, true) && replied_.empty() &&
+        !is_worth_sizing(call_.query.request(), households.size())) {
+      sum_ = Denial{Reason::not_sized, "with so few households, noise would hide their sizes"};
+      return;
+    }
     const auto has_replied = [&](const PublicKey& key) { return replied_.contains(key); };
     const bool is_over =
         now >= call_.closes || (is_enough && replied_.size() >= households.size() &&
@@ -161,6 +179,7 @@ class AggregatorRound {
 
   std::optional<Outcome<Bytes>> sum_;
   std::vector<Packet> results_;
+  bool has_begun_ = false;
   bool reminded_ = false;
   Instant told_{};
 };

@@ -24,9 +24,9 @@ namespace hxai::net {
 struct BoxOptions {
   HouseholdPolicy policy;  ///< Its dealer and zone are set to the network's.
   /// What it allows itself for an explanation. It is public: declare it, and do not measure it on
-  /// the household's own readings. Work that is not done by then becomes a noised zero vector.
+  /// the household's own readings. Work that is not done by then becomes "no data".
   std::chrono::seconds work_time{10};
-  /// For the household's eyes only: why an answer was only noise, or came from earlier readings.
+  /// For the household's eyes only: why an answer was "no data", or came from earlier readings.
   /// It is called on the thread that reads them.
   Log notes = log_nothing;
 };
@@ -179,6 +179,7 @@ class BoxNode {
       round.pay_at = twin->second.pay_at;
       round.needs_work = twin->second.needs_work;
       round.statistic = twin->second.statistic;
+      round.layout = twin->second.layout;
       return;
     }
 
@@ -207,6 +208,7 @@ class BoxNode {
       for (auto& [id, round] : rounds_) {
         if (!round.awaits(done->query)) continue;
         round.statistic = done->statistic;
+        round.layout = done->layout;
         round.needs_work = false;
       }
     }
@@ -236,7 +238,7 @@ class BoxNode {
       charged = true;
       const Statistic statistic = round.statistic.value_or(Statistic{{}, "the work time ran out"});
       if (statistic.failure)
-        untold_.push_back("sent only noise for " + describe(query.request()) + ": " +
+        untold_.push_back("sent \"no data\" for " + describe(query.request()) + ": " +
                           *statistic.failure);
       return statistic.values;
     };

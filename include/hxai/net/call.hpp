@@ -40,6 +40,10 @@ struct Call {
   /// Why a party with that layout cannot take part: its values would stand for other things.
   std::optional<Denial> misfit(const Layout& layout, std::string_view who) const {
     if (layout.digest() == labels) return std::nullopt;
+    if (layout.earlier_digest() == labels) {
+      return Denial{Reason::out_of_scope,
+                    "the entity runs an earlier version of HXAI, and must upgrade"};
+    }
     return Denial{Reason::out_of_scope,
                   concat(who, " has another list of categories than the entity")};
   }

@@ -21,11 +21,13 @@ enum class Drop : std::uint8_t {
   misaddressed,  ///< For another zone or party, or of a kind that this party does not take.
   unenrolled,    ///< Its sender has no standing to send it.
   forged,
-  replayed,  ///< Seen before, or for a round that is not open.
-  excess,    ///< Too many rounds are open.
+  replayed,    ///< Seen before, or for a round that is not open.
+  excess,      ///< Too many rounds are open.
+  impossible,  ///< No honest box could have sent it.
 };
-constexpr std::array<std::string_view, 7> names_of(Drop /*tag*/) {
-  return {"oversized", "malformed", "misaddressed", "unenrolled", "forged", "replayed", "excess"};
+constexpr std::array<std::string_view, 8> names_of(Drop /*tag*/) {
+  return {"oversized", "malformed", "misaddressed", "unenrolled",
+          "forged",    "replayed",  "excess",       "impossible"};
 }
 
 /// Any other InputError from a message means that it is malformed.

@@ -27,6 +27,8 @@ class Workbench {
     Digest query;
     Statistic statistic;
     bool is_stale;  ///< The source failed, so the last readings that it gave were used.
+    std::optional<Layout>
+        layout{};  ///< Of the statistic. Calls of one query may order it differently.
   };
 
   /// Reads the source once, so that its owner hears of a fault before any query.
@@ -46,7 +48,7 @@ class Workbench {
     job_ = std::async(std::launch::async, [=, tools = tools_] {
       const bool is_stale = !tools->refresh();
       return Result{query.id(), statistic_of(tools->readings, tools->explainer, query, layout),
-                    is_stale};
+                    is_stale, layout};
     });
   }
 

@@ -179,7 +179,7 @@ inline Draft draft_zone(const std::filesystem::path& folder, const DraftOptions&
       {"period",
        options.period ? Json(*options.period) : Json{{"from", "YYYY-MM-DD"}, {"to", "YYYY-MM-DD"}}},
       {"budget", 6.73},
-      {"cap_kw", Drivers{}.cap},
+      {"cap_kw", "auto"},
       {"households", std::move(households)}};
   draft.notes.emplace_back(
       "check each column's category and the budget, and declare the time zone, the period, and any "

@@ -2,32 +2,22 @@
 
 #include <array>
 #include <cstddef>
-#include <functional>
+#include <exception>
 #include <mutex>
 #include <optional>
 #include <ostream>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include <hxai/core/parallel.hpp>
 #include <hxai/explain/tree_shap.hpp>
 #include <hxai/household/box.hpp>
-#include <hxai/pilot/state.hpp>
-#include <hxai/pilot/tally.hpp>
+#include <hxai/pilot/preview.hpp>
 #include <hxai/zone/report.hpp>
 #include <hxai/zone/split_aggregator.hpp>
 #include <hxai/zone/zonal_aggregator.hpp>
 
 namespace hxai::pilot {
-
-/// What a query would cost, and how exact its answer would be.
-struct Preview {
-  Tally tally;
-  std::optional<double> half_width;  ///< Of the widest 95% interval; none if too few would answer.
-  std::string unit;
-  meter::Notes notes{};  ///< What asking would change.
-};
 
 struct Answer {
   Tally tally;
@@ -35,80 +25,46 @@ struct Answer {
   meter::Notes notes;                    ///< For the households only: never publish them.
 };
 
-struct AskOptions {
-  Weighting weighting = Weighting::plain;
-  Workers workers{};
-};
-
 namespace detail {
 
-/// Under split trust a round closes when an aggregator answers, and a latecomer would pay for
-/// nothing.
-template <State S>
-bool is_closed(const S& state, const Query& query) {
-  if (query.trust() == Trust::local) return false;
-  const auto answered = [&](std::size_t role) {
-    return AggregatorParty{state.aggregator_ledger(role)}.published(query).has_value();
-  };
-  return answered(0) || answered(1);
+/// Each member's vector, where it would be charged for one.
+using Statistics = std::vector<std::optional<Statistic>>;
+
+/// A box must hide even a fault of its machine, but here the operator holds the readings anyway. So
+/// that is thrown, before anyone has paid.
+template <State S, Explainer E>
+Statistics compute_all(const Zone& zone, const S& state, const Query& query, bool may_change,
+                       const E& explainer, const Workers& workers) {
+  Statistics statistics(zone.size());
+  meter::Notes unread;
+  const auto quotes = quotes_for(zone, state, query, unread);
+  parallel_for(zone.size(), workers, [&](std::size_t index) {
+    if (!quotes[index] || (quotes[index]->stored && !may_change)) return;
+    const Readings readings = zone[index];
+    statistics[index] = statistic_of(readings, explainer, query, layout_for(readings, query));
+    if (statistics[index]->fault) std::rethrow_exception(statistics[index]->fault);
+  });
+  return statistics;
 }
 
-inline Outcome<Quote> unless_too_late(bool closed, Outcome<Quote> decision) {
-  if (!closed || !decision || decision->stored) return decision;
-  return Denial{Reason::expired, "the round was answered before it took part"};
-}
-
-}  // namespace detail
-
-/// Reads no readings, and changes no ledger.
-template <State S>
-Preview preview(const Zone& zone, const S& state, const Query& query,
-                Weighting weighting = Weighting::plain) {
-  const Layout layout{zone.categories, query};
-  const bool closed = detail::is_closed(state, query);
-  Preview preview{.tally = {}, .half_width = {}, .unit = layout.unit()};
-  for (const auto& member : zone.members) {
-    MemoryLedger copy;
-    if (state.has_ledger(member.id)) {
-      auto ledger = state.ledger(member.id);
-      copy.transact(0, [&](std::span<const Entry> /*none*/) { return entries_of(ledger); });
-    }
-    follow_budget(member, copy, preview.notes);
-    auto accountant = accountant_for(member, copy, state.asker().agreement, system_now());
-    preview.tally.count(detail::unless_too_late(closed, accountant.quote(query)));
-  }
-  preview.tally.require(query.scope().min_cohort);
-  if (preview.tally.refusal) return preview;
-
-  const NoiseSum noise =
-      query.trust() == Trust::local
-          ? mean_noise(preview.tally.epsilons, weighting)
-          : predicted_noise(1, query.epsilon(), preview.tally.answering(), Trust::split);
-  const double width = noise.half_width();
-  for (std::size_t label = 0; label < layout.labels().size(); ++label) {
-    preview.half_width =
-        std::max(preview.half_width.value_or(0), width * layout.bound().reach(label));
-  }
-  return preview;
-}
-
-namespace detail {
-
-/// Puts the query to each box that would answer it.
-template <State S, Explainer E, Summarizer Z, Aggregator A>
-Answer collect(const Zone& zone, const S& state, const Query& query, const Workers& workers,
-               const E& explainer, const Z& summarizer, A aggregator) {
+/// Has each member that would answer pay for its vector.
+template <State S, Summarizer Z, Aggregator A>
+Answer collect(const Zone& zone, const S& state, const Query& query, const Statistics& statistics,
+               const Workers& workers, const Z& summarizer, A aggregator) {
   const Instant now = system_now();
   const bool closed = is_closed(state, query);
-  const auto accountant_of = [&](const Member& member) {
+  const auto accountant_of = [&](std::size_t index) {
+    const Member& member = zone.members[index];
     return accountant_for(member, state.ledger(member.id), state.asker().agreement, now);
   };
   Answer answer;
   Tally expected;
   std::vector<std::pair<std::size_t, Quote>> willing;
   for (std::size_t index = 0; index < zone.size(); ++index) {
-    const auto decision =
-        unless_too_late(closed, accountant_of(zone.members[index]).consider(query));
+    auto decision = unless_too_late(closed, accountant_of(index).consider(query));
+    if (decision && !decision->stored && !statistics[index]) {
+      decision = Denial{Reason::expired, "it could not answer when the query began"};
+    }
     expected.count(decision);
     if (decision) {
       willing.emplace_back(index, *decision);
@@ -119,18 +75,19 @@ Answer collect(const Zone& zone, const S& state, const Query& query, const Worke
   expected.require(query.scope().min_cohort);
   if (expected.refusal) return {expected, {}, {}};
 
+  const Layout layout{zone.categories, query};
   std::mutex mutex;
   parallel_for(willing.size(), workers, [&](std::size_t position) {
     const auto& [index, quote] = willing[position];
-    PrivateDataBox box{zone[index], explainer, summarizer, accountant_of(zone.members[index])};
-    if constexpr (trust_of<typename Z::Payload> == Trust::split) aggregator.enrol(box.public_key());
-    const auto release = box.answer(query);  // another run may have spent the budget meanwhile
+    auto accountant = accountant_of(index);
+    if constexpr (trust_of<typename Z::Payload> == Trust::split)
+      aggregator.enrol(accountant.public_key());
+    // Another run may have spent the budget meanwhile.
+    const auto paid = paid_release(accountant, summarizer, query, layout,
+                                   [&] { return statistics[index].value().values; });
     const std::scoped_lock lock{mutex};
-    answer.tally.count(release ? Outcome<Quote>{quote} : release.denial());
-    if (release) aggregator.add(*release);
-    for (const auto& failure : box.failures()) {
-      answer.notes.push_back(zone.members[index].id + " sent only noise: " + failure.cause);
-    }
+    answer.tally.count(paid ? Outcome<Quote>{quote} : paid.denial());
+    if (paid) aggregator.add(ReleaseOf<Z>::decode(*paid));
   });
   if (aggregator.ready()) {
     answer.estimate = std::move(aggregator).finish();
@@ -140,39 +97,52 @@ Answer collect(const Zone& zone, const S& state, const Query& query, const Worke
   return answer;
 }
 
-}  // namespace detail
-
-/// One private query through the whole hierarchy. Each thread holds one household at a time. Call
-/// `check_readings` first, or a faulty file stops the query after others have paid.
-template <State S, Explainer E = TreeShap>
-Answer ask(const Zone& zone, const S& state, const Query& query, const AskOptions& options = {},
-           const E& explainer = {}) {
+template <State S>
+Answer collect(const Zone& zone, const S& state, const Query& query, const Statistics& statistics,
+               const AskOptions& options) {
   if (query.trust() == Trust::local) {
-    return detail::collect(zone, state, query, options.workers, explainer, LaplaceSummarizer{},
-                           ZonalAggregator{zone.categories, query, options.weighting});
+    return collect(zone, state, query, statistics, options.workers, LaplaceSummarizer{},
+                   ZonalAggregator{zone.categories, query, options.weighting});
   }
   const std::array parties{AggregatorParty{state.aggregator_ledger(0)},
                            AggregatorParty{state.aggregator_ledger(1)}};
   for (const auto& party : parties) party.accept(state.asker().agreement);
-  return detail::collect(zone, state, query, options.workers, explainer, SplitSummarizer{},
-                         SplitAggregator{zone.categories, query, parties[0], parties[1]});
+  return collect(zone, state, query, statistics, options.workers, SplitSummarizer{},
+                 SplitAggregator{zone.categories, query, parties[0], parties[1]});
 }
 
-inline std::ostream& operator<<(std::ostream& out, const Preview& preview) {
-  out << "Dry run: nothing is charged or stored.\n" << preview.tally;
-  if (const auto width = preview.half_width) {
-    out << "A 95% interval would be ±" << fixed(*width, decimals_for(*width)) << " ("
-        << preview.unit << ").\n";
+}  // namespace detail
+
+/// One private query through the whole hierarchy. Every household's vector is computed before any
+/// is charged, so a faulty file, an explainer that throws or a lack of memory costs nothing. Each
+/// thread holds one household's readings at a time.
+template <State S, Explainer E = TreeShap>
+Answer ask(const Zone& zone, const S& state, const Query& asked, const AskOptions& options = {},
+           const E& explainer = {}) {
+  auto [query, sizing] = detail::route_for(zone, state, asked, options.size_cap);
+  // Whoever would answer the sizing would answer this too, and its vector does not depend on the
+  // cap.
+  const auto statistics =
+      detail::compute_all(zone, state, query, sizing.has_value(), explainer, options.workers);
+  Tally sizing_cost;
+  if (sizing) {
+    Answer sizes = detail::collect(zone, state, *sizing, statistics, options);
+    if (!sizes.estimate) return sizes;
+    sizing_cost = sizes.tally;
+    query = state.asker().querier.sign(sized(sizing->request(), cap_from(*sizes.estimate)));
   }
-  return out;
-}
-
-inline void to_json(Json& json, const Preview& preview) {
-  json = preview.tally;
-  json.update({{"dry_run", true},
-               {"households", preview.tally.answering()},
-               {"half_width", or_null(preview.half_width)},
-               {"unit", preview.unit}});
+  Answer answer = detail::collect(zone, state, query, statistics, options);
+  answer.tally.add_sizing(sizing_cost);
+  if (!answer.estimate) return answer;
+  if (options.size_cap) note_sizing(*answer.estimate);
+  NotePile notes;
+  for (std::size_t index = 0; const auto& statistic : statistics) {
+    const Member& member = zone.members[index++];
+    if (statistic && statistic->failure)
+      notes.add(member.id, "sent \"no data\": " + *statistic->failure);
+  }
+  answer.notes = notes.lines(options.notes);
+  return answer;
 }
 
 /// Without the notes.

@@ -38,6 +38,14 @@ struct Tally {
     if (decision->settlement) payments += decision->settlement->payment;
   }
 
+  /// Takes in the cost of the query that sizes this one's cap.
+  void add_sizing(const Tally& sizing) {
+    if (sizing.charged == 0) return;
+    least_left = std::min(least_left.value_or(*sizing.least_left), *sizing.least_left - most_cost);
+    most_cost += sizing.most_cost;
+    charged = std::max(charged, sizing.charged);
+  }
+
   /// Withdraws the query if too few would answer, so that those few do not pay for nothing.
   void require(std::size_t min_cohort) {
     if (answering() >= min_cohort) return;

@@ -35,6 +35,8 @@ struct Zone {
   std::optional<Cost> cost{};  ///< If the zone has a tariff or a price series.
   Forecast forecast{};
   std::size_t min_cohort = 1;
+  bool sizes_cap =
+      false;  ///< It declares no cap, so `cap` holds only where sizing is not worth it.
 
   std::size_t size() const { return members.size(); }
   Readings operator[](std::size_t member) const {
@@ -77,8 +79,8 @@ struct Zone {
     return part;
   }
 
-  /// The zone over its whole period, reporting the named categories or else all. They are listed
-  /// in the zone's order, so that naming them in another order is not a new query.
+  /// The zone over its whole period, reporting the named categories or else all.  They are listed
+  /// in the zone's order.
   Scope scope(const std::vector<std::string>& named = {}) const {
     for (const auto& category : named) static_cast<void>(categories.index_of(category));
     auto reported = categories.names();

@@ -57,13 +57,15 @@ inline Zone public_facts(const JsonFields& fields) {
   if (const auto format = fields.find<int>("format"); format && format != zone_file_format) {
     throw InputError{concat("it has format ", *format, "; this version reads ", zone_file_format)};
   }
+  const bool has_cap = fields.has("cap_kw") && fields.get<Json>("cap_kw") != "auto";
   Zone zone{.name = fields.get<std::string>("zone"),
             .categories = Categories{fields.get<std::vector<std::string>>("categories")},
             .period = fields.get<Period>("period"),
             .time_zone = fields.read("timezone", time_zone_from),
-            .cap = fields.find<double>("cap_kw").value_or(Drivers{}.cap),
+            .cap = has_cap ? fields.get<double>("cap_kw") : Drivers{}.cap,
             .members = {},
-            .min_cohort = fields.find<std::size_t>("min_cohort").value_or(1)};
+            .min_cohort = fields.find<std::size_t>("min_cohort").value_or(1),
+            .sizes_cap = !has_cap};
   check_name("zone", zone.name);
   at_place(quote("cap_kw"), [&] { Bound::check_cap(zone.cap); });
   if (zone.min_cohort == 0) throw InputError{R"("min_cohort" is at least 1)"};

@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <numeric>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -41,18 +43,46 @@ struct Allotment {
 };
 
 /// The public region that a household's vector is forced into, and its grid.
+///
+/// The steps hold a value for each label; then the headroom, under a shared cap; under any cap, a
+/// flag for a vector up to twice as large and one for a larger; and last "no data". The flags lie
+/// inside the ball, so they cost no sensitivity.
 class Bound {
  public:
   /// An allotment takes at least one such part of epsilon, which leaves it 2^20 steps.
   static constexpr std::int64_t max_parts = grid_steps >> 20;
+  /// What a clipped vector gives up to say so. Others keep the whole ball, so noise does not grow.
+  static constexpr std::int64_t clipped_steps = grid_steps / 8;
 
   /// The vector is divided by its L1 norm.
   static Bound shares(std::size_t size) { return {size, 1, true}; }
 
-  /// A vector past the cap is scaled down to it. One more value follows it: the cap minus its norm.
+  /// A vector past the cap is scaled down to 7/8 of it. Any other has headroom: the cap less its
+  /// norm.
   static Bound capped(std::size_t size, double cap) {
     check_cap(cap);
     return {size, cap, false};
+  }
+
+  /// A vote for the first of some ascending caps that the vector fits under, or else for the last.
+  static Bound histogram(std::size_t inputs, std::vector<double> caps) {
+    if (caps.empty()) throw InputError{"a histogram needs a bin"};
+    Bound bound = shares(caps.size());
+    bound.inputs_ = inputs;
+    bound.bins_ = std::move(caps);
+    return bound;
+  }
+
+  /// The same with the values laid out by their labels' names, whatever order those are asked in.
+  Bound sorted_by(const std::vector<std::string>& labels) const {
+    if (labels.size() != size_) throw InputError{"a bound needs a label for each value"};
+    Bound bound = *this;
+    std::vector<std::size_t> order(size_);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order,
+                             [&](std::size_t a, std::size_t b) { return labels[a] < labels[b]; });
+    for (std::size_t slot = 0; slot < size_; ++slot) bound.slots_[order[slot]] = slot;
+    return bound;
   }
 
   /// The same quantity with each value clamped to its own cap, in place of the ball.
@@ -85,10 +115,27 @@ class Bound {
 
   /// Of the ball, which allotments replace.
   double radius() const { return radius_; }
+  /// The largest L1 norm of a vector that is not clipped.
+  double extent() const {
+    double caps = 0;
+    for (const auto& allotment : allotments_) caps += allotment.cap;
+    return allotments_.empty() ? radius_ : caps;
+  }
   bool is_shares() const { return is_shares_; }
   bool has_headroom() const { return !is_shares_ && allotments_.empty(); }
-  /// How many values are released, headroom included.
-  std::size_t width() const { return size_ + (has_headroom() ? 1 : 0); }
+  bool can_clip() const { return !is_shares_ || !allotments_.empty(); }
+  /// How many values `enforce` takes, and how many labels the steps stand for.
+  std::size_t inputs() const { return inputs_; }
+  std::size_t size() const { return size_; }
+  /// How many steps are released.
+  std::size_t width() const { return no_data_slot() + 1; }
+
+  // Places among the steps.
+  std::size_t slot(std::size_t label) const { return slots_.at(label); }
+  std::size_t headroom_slot() const { return size_; }
+  std::size_t clipped_slot() const { return size_ + (has_headroom() ? 1 : 0); }
+  std::size_t far_clipped_slot() const { return clipped_slot() + 1; }
+  std::size_t no_data_slot() const { return clipped_slot() + (can_clip() ? 2 : 0); }
 
   /// What `grid_steps` steps of a value amount to. Its noise grows in proportion.
   double reach(std::size_t index) const {
@@ -96,45 +143,96 @@ class Bound {
     return (allotments_[index].cap - centre(index)) * grid_steps / static_cast<double>(room(index));
   }
 
-  /// From steps, or a mean of them, back to the query's unit.
+  /// From a label's steps, or a mean of them, back to the query's unit.
   double value(std::size_t index, double steps) const {
     return centre(index) + steps / grid_steps * reach(index);
   }
 
-  /// Takes anything. A vector of the wrong size, or with a value that is not finite, becomes zero.
-  BoundedVector enforce(const Eigen::VectorXd& values) const {
-    const bool usable = std::cmp_equal(values.size(), size_) && values.allFinite();
-    std::vector<double> fitted(size_);
-    if (usable) std::ranges::copy(values, fitted.begin());
-    if (is_shares_ || allotments_.empty()) scale_into_ball(fitted);
-
-    std::vector<std::int64_t> steps(size_);
-    std::int64_t unused = grid_steps;
-    for (std::size_t index = 0; index < size_; ++index) {
-      const double fraction = std::clamp((fitted[index] - centre(index)) / reach(index), -1.0, 1.0);
-      // Toward zero. The guarantee rests on the integer clamp, not on the floating point before it.
-      const std::int64_t most = std::min(unused, room(index));
-      steps[index] = std::clamp(static_cast<std::int64_t>(fraction * grid_steps), -most, most);
-      unused -= std::abs(steps[index]);
+  /// What a vector stands for, a value for each label.
+  Eigen::VectorXd values(const BoundedVector& vector) const {
+    Eigen::VectorXd values(size_);
+    for (std::size_t label = 0; double& entry : values) {
+      entry = value(label, static_cast<double>(vector.steps()[slot(label)]));
+      ++label;
     }
-    if (has_headroom()) steps.push_back(unused);
+    return values;
+  }
+
+  /// Takes anything. A vector of the wrong size, or with a value that is not finite, is no data.
+  BoundedVector enforce(const Eigen::VectorXd& values) const {
+    std::vector<std::int64_t> steps(width());
+    if (std::cmp_not_equal(values.size(), inputs_) || !values.allFinite()) {
+      steps[no_data_slot()] = grid_steps;
+      return BoundedVector{std::move(steps)};
+    }
+    const auto [fractions, times_cap] = fractions_of(values);
+    std::int64_t unused = grid_steps;
+    if (times_cap > 1) {
+      steps[times_cap > 2 ? far_clipped_slot() : clipped_slot()] = clipped_steps;
+      unused -= clipped_steps;
+    }
+    for (std::size_t label = 0; label < size_; ++label) {
+      // Toward zero. The guarantee rests on the integer clamp, not on the floating point before it.
+      const std::int64_t most = std::min(unused, room(label));
+      steps[slot(label)] =
+          std::clamp(static_cast<std::int64_t>(fractions[label] * grid_steps), -most, most);
+      unused -= std::abs(steps[slot(label)]);
+    }
+    if (has_headroom()) steps[headroom_slot()] = unused;
     return BoundedVector{std::move(steps)};
+  }
+
+  /// Whether a bounded vector, or a mean of them, can turn into these steps by moving at most
+  /// `noise` in each.
+  template <class Steps>
+  bool could_give(const Steps& steps, double noise) const {
+    double norm = 0;
+    for (std::size_t at = 0; at < steps.size(); ++at) {
+      const auto value = static_cast<double>(steps[at]);
+      if (at >= size_ && value < -noise) return false;
+      norm += std::max(0.0, std::abs(value) - noise);
+    }
+    return norm <= grid_steps;
   }
 
   friend bool operator==(const Bound&, const Bound&) = default;
 
  private:
   Bound(std::size_t size, double radius, bool is_shares)
-      : size_{size}, radius_{radius}, is_shares_{is_shares} {}
+      : size_{size}, radius_{radius}, is_shares_{is_shares}, slots_(size) {
+    std::iota(slots_.begin(), slots_.end(), 0);
+  }
 
-  void scale_into_ball(std::vector<double>& values) const {
+  /// Each value as a part of `grid_steps`, and how many times its cap the vector was.
+  std::pair<std::vector<double>, double> fractions_of(const Eigen::VectorXd& values) const {
+    std::vector<double> fitted(values.begin(), values.end());
+    if (!bins_.empty()) {
+      const auto bin = std::lower_bound(bins_.begin(), bins_.end() - 1, values.lpNorm<1>());
+      fitted.assign(size_, 0);
+      fitted[static_cast<std::size_t>(bin - bins_.begin())] = 1;
+    }
+    double times_cap = has_headroom() ? values.lpNorm<1>() / radius_ : 0;
+    if (is_shares_ || times_cap > 1) scale_to(fitted, radius_);
+    double norm = 0;
+    for (std::size_t label = 0; label < size_; ++label) {
+      const double most = static_cast<double>(room(label)) / grid_steps;
+      if (!allotments_.empty())
+        times_cap = std::max(times_cap, std::abs(fitted[label]) / allotments_[label].cap);
+      fitted[label] = std::clamp((fitted[label] - centre(label)) / reach(label), -most, most);
+      norm += std::abs(fitted[label]);
+    }
+    constexpr double beside_flag = 1 - static_cast<double>(clipped_steps) / grid_steps;
+    if (times_cap > 1 && norm > beside_flag) scale_to(fitted, beside_flag);
+    return {std::move(fitted), times_cap};
+  }
+
+  static void scale_to(std::vector<double>& values, double wanted) {
     double largest = 0;
     for (const double value : values) largest = std::max(largest, std::abs(value));
     if (largest == 0) return;
     double norm = 0;  // in units of the largest, so that it neither overflows nor vanishes
     for (const double value : values) norm += std::abs(value) / largest;
-    if (!is_shares_ && largest * norm <= radius_) return;
-    for (double& value : values) value = value / largest / norm * radius_;
+    for (double& value : values) value = value / largest / norm * wanted;
   }
 
   /// A share is never negative, so its steps start from half its cap, which halves its noise.
@@ -147,8 +245,11 @@ class Bound {
   }
 
   std::size_t size_;
+  std::size_t inputs_ = size_;
   double radius_;
   bool is_shares_;
+  std::vector<std::size_t> slots_;
+  std::vector<double> bins_;
   std::vector<Allotment> allotments_;
   std::int64_t all_parts_ = 0;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <map>
@@ -51,6 +52,21 @@ class NoiseSum {
       (within(middle, terms) < confidence ? low : high) = middle;
     }
     return high * deviation();
+  }
+
+  /// What the error passes less than once in 10^12 draws, by Chernoff's bound.
+  double far_tail() const {
+    if (counts_.empty()) return 0;
+    const double widest = counts_.rbegin()->first;
+    const auto bound_at = [&](double rate) {
+      double exponent = std::log(2e12);
+      for (const auto& [scale, count] : counts_) {
+        exponent -= static_cast<double>(count) * std::log1p(-std::pow(rate * scale, 2));
+      }
+      return exponent / rate;
+    };
+    // Any rate gives a true bound. The best is near its limit for few terms, and normal for many.
+    return std::min(bound_at(0.95 / widest), bound_at(std::min(0.7 / widest, 7.5 / deviation())));
   }
 
   /// The h that holds `values` independent errors all at once.

@@ -24,8 +24,8 @@ inline Eigen::VectorXd curated_mean(const Layout& layout, std::span<const Bounde
   add_aggregator_noise(sums, epsilon, random);
   Eigen::VectorXd mean(layout.labels().size());
   for (std::size_t label = 0; double& value : mean) {
-    value = layout.bound().value(
-        label, static_cast<double>(sums[label]) / static_cast<double>(vectors.size()));
+    value = layout.bound().value(label, static_cast<double>(sums[layout.bound().slot(label)]) /
+                                            static_cast<double>(vectors.size()));
     ++label;
   }
   return mean;

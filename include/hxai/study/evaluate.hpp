@@ -29,6 +29,8 @@ struct TrialOptions {
   Eigen::Index top = 3;  ///< The k of the top-k overlap.
   Workers workers{};
   std::function<void(const Result&)> on_trial{};  ///< Called in the order of the trials.
+  /// Each trial sizes its cap, where a zone would. Scores are then against the mean with no cap.
+  bool size_cap = false;
 };
 
 /// Scores a summarizer and an aggregator on households that are already explained.
@@ -43,7 +45,11 @@ Evaluation evaluate(const Oracle& oracle, const Query& query, const S& summarize
     throw InputError{"the summarizer is not for " + to_string(query.trust()) + " trust"};
   }
   const Query rehearsal = rehearsal_of(query);
-  Evaluation evaluation{oracle, query, options.reference.value_or(oracle.mean), options.top};
+  const auto first_query =
+      options.size_cap && !options.allot_from ? sizing_of(rehearsal.request()) : std::nullopt;
+  Evaluation evaluation{oracle, query, oracle.mean, options.top};
+  if (first_query) evaluation.lift_cap();
+  if (options.reference) evaluation.oracle = *options.reference;
 
   for (std::size_t household = 0; household < oracle.vectors.size(); ++household) {
     const Epsilon epsilon = epsilon_within(options.limits, household, query);
@@ -56,6 +62,16 @@ Evaluation evaluate(const Oracle& oracle, const Query& query, const S& summarize
                             ", and the minimum cohort is ", query.scope().min_cohort)};
   }
 
+  std::optional<Query> sizing;
+  if (first_query && is_worth_sizing(*first_query, evaluation.paid.count()))
+    sizing = Query{*first_query, {}};
+  const auto trial = [&](SeededRandomness& random) {
+    if (sizing) return run_sized_trial<A>(*sizing, oracle, summarizer, options.limits, random);
+    return options.allot_from ? run_allotted_trial<A>(*options.allot_from, oracle, rehearsal,
+                                                      summarizer, options.limits, random)
+                              : run_trial<A>(oracle, rehearsal, summarizer, options.limits, random);
+  };
+
   constexpr std::size_t batch = 256;  // so that memory does not grow with the trials
   for (std::size_t first = 0; first < options.trials; first += batch) {
     std::vector<std::optional<ResultOf<A>>> results(std::min(batch, options.trials - first));
@@ -64,10 +80,10 @@ Evaluation evaluate(const Oracle& oracle, const Query& query, const S& summarize
     };
     parallel_for(results.size(), {options.workers.threads, progress}, [&](std::size_t index) {
       SeededRandomness random{options.seed, first + index};
-      results[index] = options.allot_from
-                           ? run_allotted_trial<A>(*options.allot_from, oracle, rehearsal,
-                                                   summarizer, options.limits, random)
-                           : run_trial<A>(oracle, rehearsal, summarizer, options.limits, random);
+      results[index] = trial(random);
+      if constexpr (std::same_as<ResultOf<A>, ZoneEstimate>) {
+        if (options.size_cap) note_sizing(*results[index]);
+      }
     });
     for (const auto& result : results) {
       evaluation.score(result->mean);

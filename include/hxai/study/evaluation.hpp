@@ -58,8 +58,9 @@ struct Evaluation {
   Eigen::Index top;
   Eigen::MatrixXi rank_flow;  ///< How often each label, a row, came in each place, a column.
 
-  Eigen::VectorXd sample;  ///< The first trial's estimate.
-  std::string method;      ///< A name for its row in a table.
+  bool is_uncapped = false;  ///< If caps were to be sized, `oracle` is the mean with no cap.
+  Eigen::VectorXd sample;    ///< The first trial's estimate.
+  std::string method;        ///< A name for its row in a table.
 
   Score paid;  ///< The epsilon of each household that answers.
   Score mae;
@@ -73,8 +74,22 @@ struct Evaluation {
   Score predicted;  ///< The standard deviation that an estimate states, as a mean over its values.
   Score coverage;   ///< Whether an interval held its true value.
   Score joint_coverage;  ///< Whether all simultaneous intervals did.
-  Score top_claimed;     ///< Whether the largest label was claimed to be the largest.
+  Score top_claimed;     ///< Whether the largest label with no cap was claimed to be the largest.
+  Score false_winner;    ///< Whether another was.
+  Score half_width;
+  Score cap;
 
+  /// For trials that each have their own cap.
+  void lift_cap() {
+    is_uncapped = true;
+    oracle += cut_off;
+    cut_off.setZero();
+    capped = 0;
+  }
+
+  double with_data() const {
+    return 1 - static_cast<double>(failed) / static_cast<double>(households);
+  }
   std::size_t trials() const { return mae.count(); }
 
   /// From 1 for the largest.
@@ -101,16 +116,23 @@ struct Evaluation {
 
   void score_intervals(const ZoneEstimate& estimate) {
     const Claims claims = claims_of(estimate);
+    const Eigen::VectorXd low = estimate.low();
+    const Eigen::VectorXd high = estimate.high();
     bool all_held = true;
+    double variance = 0;
     for (Eigen::Index label = 0; const double together : claims.joint_half_width) {
-      const double miss = std::abs(estimate.mean[label] - oracle[label]);
-      coverage.add(miss <= estimate.half_width[label++] ? 1 : 0);
-      all_held = all_held && miss <= together;
+      coverage.add(low[label] <= oracle[label] && oracle[label] <= high[label] ? 1 : 0);
+      all_held = all_held && std::abs(estimate.mean[label] - oracle[label]) <= together;
+      variance += std::pow(estimate.deviation(static_cast<std::size_t>(label++)), 2);
     }
     joint_coverage.add(all_held ? 1 : 0);
     const auto& first = claims.tiers.front();
-    top_claimed.add(first.size() == 1 && places(oracle)[first[0]] == 0 ? 1 : 0);
-    predicted.add(estimate.noise.deviation() * estimate.reach.norm() / std::sqrt(oracle.size()));
+    const bool is_right = places(oracle + cut_off)[first[0]] == 0;
+    top_claimed.add(first.size() == 1 && is_right ? 1 : 0);
+    false_winner.add(first.size() == 1 && !is_right ? 1 : 0);
+    predicted.add(std::sqrt(variance / static_cast<double>(oracle.size())));
+    half_width.add(estimate.half_width.mean());
+    cap.add(cap_of(estimate.query.question()));
   }
 };
 

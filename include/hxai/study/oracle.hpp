@@ -26,10 +26,10 @@ struct Oracle {
   Layout layout;
   std::vector<Statistic> statistics{};
   std::vector<BoundedVector> vectors{};
-  Eigen::VectorXd mean{};     ///< Of the bounded vectors: what an estimate is unbiased for.
+  Eigen::VectorXd mean{};     ///< Of the bounded vectors with data: what an estimate is of.
   Eigen::VectorXd cut_off{};  ///< What the cap took from that mean.
   std::size_t capped = 0;     ///< Households past the cap.
-  std::vector<std::pair<std::size_t, std::string>> failures{};  ///< These households count as zero.
+  std::vector<std::pair<std::size_t, std::string>> failures{};  ///< These households have no data.
 };
 
 /// The same households' statistics under the bound of a layout.
@@ -37,19 +37,31 @@ inline Oracle bound_all(const Categories& categories, const Layout& layout,
                         std::vector<Statistic> statistics) {
   Oracle oracle{categories, layout, std::move(statistics)};
   const Bound& bound = layout.bound();
-  const auto households = static_cast<double>(oracle.statistics.size());
   oracle.mean = oracle.cut_off = Eigen::VectorXd::Zero(std::ssize(layout.labels()));
-  for (const auto& [values, failure] : oracle.statistics) {
-    if (failure) oracle.failures.emplace_back(oracle.vectors.size(), *failure);
-    const Eigen::VectorXd bounded =
-        bounded_values(layout, oracle.vectors.emplace_back(bound.enforce(values)));
-    oracle.mean += bounded / households;
-    if (bound.has_headroom() && values.lpNorm<1>() > bound.radius()) {
-      oracle.cut_off += (values - bounded) / households;
+  for (const auto& statistic : oracle.statistics) {
+    const BoundedVector& vector = oracle.vectors.emplace_back(bound.enforce(statistic.values));
+    if (vector.steps()[bound.no_data_slot()] > 0) {
+      oracle.failures.emplace_back(oracle.vectors.size() - 1,
+                                   statistic.failure.value_or("its values do not fit"));
+      continue;
+    }
+    const Eigen::VectorXd bounded = bound.values(vector);
+    oracle.mean += bounded;
+    if (bound.has_headroom() && statistic.values.lpNorm<1>() > bound.radius()) {
+      oracle.cut_off += statistic.values - bounded;
       ++oracle.capped;
     }
   }
+  if (const auto with_data = oracle.vectors.size() - oracle.failures.size(); with_data > 0) {
+    oracle.mean /= static_cast<double>(with_data);
+    oracle.cut_off /= static_cast<double>(with_data);
+  }
   return oracle;
+}
+
+/// The same households' statistics under the bound of another query.
+inline Oracle bound_for(const Oracle& oracle, const Query& query) {
+  return bound_all(oracle.categories, {oracle.categories, query}, oracle.statistics);
 }
 
 /// Explains the households in parallel, each thread holding one at a time.

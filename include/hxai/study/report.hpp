@@ -21,7 +21,7 @@ inline void print_oracle(std::ostream& out, const Evaluation& evaluation) {
       << to_string(evaluation.query.kind()) << ": " << layout.quantity() << "\nMean of "
       << counted(evaluation.households, "household") << ", "
       << counted(evaluation.trials(), "trial") << ".\n\n";
-  const bool has_cap = layout.bound().has_headroom();
+  const bool has_cap = layout.bound().has_headroom() && !evaluation.is_uncapped;
   Table table{"lrr",
               {"", "noise-free (" + layout.unit() + ')', has_cap ? "cut off by the cap" : ""}};
   for (Eigen::Index label = 0; const auto& name : layout.labels()) {
@@ -34,9 +34,12 @@ inline void print_oracle(std::ostream& out, const Evaluation& evaluation) {
     out << "  The cap of " << cap_of(evaluation.query.question()) << ' ' << layout.unit()
         << " scaled down " << counted(evaluation.capped, "household") << ".\n";
   }
+  if (evaluation.is_uncapped)
+    out << "  This is the mean with no cap, as trials size their own where they can.\n";
   if (evaluation.failed > 0) {
     out << "  " << counted(evaluation.failed, "household")
-        << " could not be explained: zero counts.\n";
+        << " had no data. The mean is over the other " << hxai::percent(evaluation.with_data())
+        << ".\n";
   }
 }
 
@@ -82,18 +85,22 @@ inline std::ostream& operator<<(std::ostream& out, std::span<const Evaluation> e
       });
 
   out << "\nNoise, and how often 95% intervals held the truth\n";
-  detail::print_rows(
-      out, evaluations,
-      {"answered", "mean paid", "noise sd", "predicted", "each held", "all held", "top claimed"},
-      [](const Evaluation& row) -> Cells {
-        return {concat(row.paid.count()),
-                fixed(row.paid.mean(), 2),
-                fixed(row.error.deviation(), 5),
-                row.predicted.count() == 0 ? "-" : fixed(row.predicted.mean(), 5),
-                percent(row.coverage),
-                percent(row.joint_coverage),
-                percent(row.top_claimed)};
-      });
+  detail::print_rows(out, evaluations,
+                     {"answered", "mean paid", "mean cap", "noise sd", "predicted", "each held",
+                      "all held", "top claimed", "wrongly"},
+                     [](const Evaluation& row) -> Cells {
+                       return {concat(row.paid.count()),
+                               fixed(row.paid.mean(), 2),
+                               row.cap.count() > 0 && has_cap(row.query.question())
+                                   ? fixed(row.cap.mean(), 2)
+                                   : "-",
+                               fixed(row.error.deviation(), 5),
+                               row.predicted.count() == 0 ? "-" : fixed(row.predicted.mean(), 5),
+                               percent(row.coverage),
+                               percent(row.joint_coverage),
+                               percent(row.top_claimed),
+                               percent(row.false_winner)};
+                     });
 
   if (evaluations.size() == 1 || is_by_time(evaluations.front().query.question())) return out;
   out << "\nRank flow: each label's mean place\n";
@@ -137,7 +144,9 @@ inline void to_json(Json& json, const Evaluation& evaluation) {
           {"oracle", json_array(evaluation.oracle)},
           {"cut_off", json_array(evaluation.cut_off)},
           {"capped", evaluation.capped},
+          {"mean_cap", has_cap(evaluation.query.question()) ? rate(evaluation.cap) : Json()},
           {"failed", evaluation.failed},
+          {"share_with_data", evaluation.with_data()},
           {"mae", evaluation.mae},
           {"cosine", evaluation.cosine},
           {"spearman", evaluation.spearman},
@@ -149,6 +158,8 @@ inline void to_json(Json& json, const Evaluation& evaluation) {
           {"top_k_overlap", evaluation.top_overlap},
           {"rank_flow", flow},
           {"top_claimed", rate(evaluation.top_claimed)},
+          {"false_winner", rate(evaluation.false_winner)},
+          {"half_width", rate(evaluation.half_width)},
           {"coverage", rate(evaluation.coverage)},
           {"joint_coverage", rate(evaluation.joint_coverage)}};
 }
@@ -158,7 +169,8 @@ inline Json draw_json(const ZoneEstimate& estimate, const Oracle& oracle) {
   Json json = estimate;
   json.erase("answered");
   json["private"] = false;
-  json["oracle"] = json_array(oracle.mean);
+  json["oracle"] = json_array(
+      estimate.sizing_epsilon == Epsilon{} ? oracle.mean : bound_for(oracle, estimate.query).mean);
   return json;
 }
 

@@ -15,6 +15,7 @@
 #include <hxai/study/oracle.hpp>
 #include <hxai/zone/allocation.hpp>
 #include <hxai/zone/noised_sum.hpp>
+#include <hxai/zone/sizing.hpp>
 #include <hxai/zone/zonal_aggregator.hpp>
 
 namespace hxai::study {
@@ -112,11 +113,26 @@ ResultOf<A> run_allotted_trial(Epsilon published, const Oracle& oracle, const Qu
     request.scope.allotments =
         allot(run_trial<A>(oracle, {std::move(earlier), {}}, summarizer, {}, random));
     const Query allotted{std::move(request), {}};
-    return run_trial<A>(
-        bound_all(oracle.categories, {oracle.categories, allotted}, oracle.statistics), allotted,
-        summarizer, limits, random);
+    return run_trial<A>(bound_for(oracle, allotted), allotted, summarizer, limits, random);
   } else {
     throw InputError{"allotting needs an aggregator that gives a ZoneEstimate"};
+  }
+}
+
+/// The same, with the cap that a first query sizes.
+template <ScorableAggregator A, SummarizerFor<A> S>
+ResultOf<A> run_sized_trial(const Query& sizing, const Oracle& oracle, const S& summarizer,
+                            const std::vector<Epsilon>& limits, SeededRandomness& random) {
+  if constexpr (std::same_as<ResultOf<A>, ZoneEstimate>) {
+    std::vector<Epsilon> for_sizing = limits;
+    std::ranges::replace_if(
+        for_sizing, [&](Epsilon limit) { return limit < *sizing.scope().sizes_for; }, Epsilon{});
+    const auto sizes =
+        run_trial<A>(bound_for(oracle, sizing), sizing, summarizer, for_sizing, random);
+    const Query query{sized(sizing.request(), cap_from(sizes)), {}};
+    return run_trial<A>(bound_for(oracle, query), query, summarizer, limits, random);
+  } else {
+    throw InputError{"sizing needs an aggregator that gives a ZoneEstimate"};
   }
 }
 

@@ -73,7 +73,7 @@ class AggregatorParty {
   /// What it published for a query, encoded.
   std::optional<Bytes> stored(const Query& query) const {
     return state_->record.transact([&](const auto& transaction) {
-      const Bytes* sum = transaction.accounts->published(query.id());
+      const Bytes* sum = transaction.accounts->published(query);
       return sum != nullptr ? std::optional{*sum} : std::nullopt;
     });
   }
@@ -87,7 +87,7 @@ class AggregatorParty {
   /// Under local trust too it answers once, so that late households do not change an answer.
   Outcome<Bytes> publish(const Query& query, const LocalSum& sum) const {
     if (query.trust() != Trust::local) throw InputError{"the query is not under local trust"};
-    return answer_once(query, sum.cohort.size(), [&](Date /*today*/) { return sum.encode(); });
+    return answer_once(query, sum, [&](Date /*today*/) { return sum.encode(); });
   }
 
  private:
@@ -95,7 +95,7 @@ class AggregatorParty {
 
   /// Noises an exact sum of shares.
   Outcome<Bytes> publish(const Query& query, NoisedSum sum) const {
-    return answer_once(query, sum.cohort.size(), [&](Date today) {
+    return answer_once(query, sum, [&](Date today) {
       Randomness secure;
       add_aggregator_noise(sum.values, query.epsilon(), secure);
       sum.date = today;
@@ -104,12 +104,12 @@ class AggregatorParty {
   }
 
   /// Stores the answer before it returns. Asked again, it returns that first one.
-  template <class Answer>
-  Outcome<Bytes> answer_once(const Query& query, std::size_t households,
-                             const Answer& answer) const {
+  template <class Sum, class Answer>
+  Outcome<Bytes> answer_once(const Query& query, const Sum& sum, const Answer& answer) const {
+    const std::size_t households = sum.cohort.size();
     return state_->record.transact([&](auto& transaction) -> Outcome<Bytes> {
       if (auto denial = state_->record.refusal(transaction, query)) return *denial;
-      if (const Bytes* first = transaction.accounts->published(query.id())) return *first;
+      if (const Bytes* first = transaction.accounts->published(query)) return *first;
       if (households < query.scope().min_cohort) {
         return Denial{Reason::cohort_too_small,
                       concat(counted(households, "household"),
@@ -117,6 +117,8 @@ class AggregatorParty {
       }
       Bytes bytes = answer(date_of(transaction.now));
       transaction.add(event::Published{query.id(), bytes});
+      // An earlier version that still has this ledger open must not noise the same shares again.
+      if (sum.earlier > 0) transaction.add(event::Published{query.earlier_id(), bytes});
       return bytes;
     });
   }

@@ -13,11 +13,13 @@
 
 namespace hxai {
 
-/// What holds throughout an estimate's simultaneous intervals. With 95% confidence, every claim is
-/// true at once. Values are positions in the estimate's labels.
+/// What holds throughout an estimate's simultaneous intervals, whatever the cap took from the homes
+/// that are known to be clipped. With 95% confidence, every claim is true at once. Values are
+/// positions in the estimate's labels.
 struct Claims {
   std::vector<std::string> labels;
-  std::vector<double> joint_half_width;  ///< Of the simultaneous intervals.
+  std::vector<double> joint_half_width;  ///< Around the mean, it holds the simultaneous interval.
+  bool are_withheld = false;             ///< Whether clipping rules out some that the noise allows.
   /// Largest first. Each label is above all labels of later tiers; within a tier the order is not
   /// known, and labels keep the zone's order. So the first tiers together are a top-k set.
   std::vector<std::vector<std::size_t>> tiers;
@@ -32,39 +34,67 @@ struct Claims {
     return above(position_of(labels, a), position_of(labels, b));
   }
 
-  /// Nothing if noise hides which it is.
+  bool has_sign(std::size_t label) const {
+    return contains(positive, label) || contains(negative, label);
+  }
+
+  /// Nothing if noise or clipping hides which it is.
   std::optional<std::string> largest() const {
     return tiers.front().size() == 1 ? std::optional{labels[tiers.front().front()]} : std::nullopt;
   }
 };
 
+/// What the cap may have taken from the homes that are known to be clipped, as a mean over all and
+/// a sum over the labels. One under twice its cap keeps 7/8 of the cap, so it lost at most 9/8.
+/// Nothing limits a larger one: it is taken to have lost 32 caps, as a 22 kW charger does under one
+/// of 0.7.
+inline double possibly_cut(const ZoneEstimate& estimate) {
+  if (!estimate.clipped) return 0;
+  return estimate.bound.extent() * (estimate.clipped->low * 9 / 8 + estimate.far_clipped->low * 32);
+}
+
+/// What an order must outlast. Under a cap that nobody chose or checked, far clipping is not
+/// presumed absent: as many homes as the flag allows are taken to have lost three caps each.
+inline double possibly_cut_from_order(const ZoneEstimate& estimate) {
+  if (!estimate.is_cap_unchecked || !estimate.far_clipped) return possibly_cut(estimate);
+  return std::max(possibly_cut(estimate), estimate.bound.extent() * estimate.far_clipped->high * 3);
+}
+
 inline Claims claims_of(const ZoneEstimate& estimate) {
-  const std::vector<double> mean(estimate.mean.begin(), estimate.mean.end());
-  const double together = estimate.noise.simultaneous_half_width(mean.size());
+  const std::size_t size = estimate.labels.size();
+  const double together = estimate.noise.simultaneous_half_width(size);
   Claims claims;
   claims.labels = estimate.labels;
-  for (const double reach : estimate.reach) claims.joint_half_width.push_back(reach * together);
-  const auto& margin = claims.joint_half_width;
+  std::vector<ZoneEstimate::Value> values;
+  for (std::size_t label = 0; label < size; ++label) {
+    const auto& [mean, low, high] = values.emplace_back(estimate.at(label, together));
+    claims.joint_half_width.push_back(std::max(mean - low, high - mean));
+  }
+  const double for_signs = possibly_cut(estimate);
+  const double for_orders = possibly_cut_from_order(estimate);
+  const auto holds = [&](double gap, double cut) {
+    claims.are_withheld = claims.are_withheld || (gap > 0 && gap <= cut);
+    return gap > cut;
+  };
 
-  std::vector<std::size_t> beaten(mean.size());
-  for (std::size_t label = 0; label < mean.size(); ++label) {
-    if (mean[label] > margin[label]) claims.positive.push_back(label);
-    if (mean[label] < -margin[label]) claims.negative.push_back(label);
-    for (std::size_t other = 0; other < mean.size(); ++other) {
-      if (mean[label] - margin[label] <= mean[other] + margin[other]) continue;
+  std::vector<std::size_t> beaten(size);
+  for (std::size_t label = 0; label < size; ++label) {
+    if (holds(values[label].low, for_signs)) claims.positive.push_back(label);
+    if (holds(-values[label].high, for_signs)) claims.negative.push_back(label);
+    for (std::size_t other = 0; other < size; ++other) {
+      if (!holds(values[label].low - values[other].high, for_orders)) continue;
       claims.orders.emplace_back(label, other);
       ++beaten[label];
     }
   }
-
   // The top k are a set of their own exactly if k labels are each above all but k.
-  for (std::size_t k = 1, placed = 0; k <= mean.size(); ++k) {
+  for (std::size_t k = 1, placed = 0; k <= size; ++k) {
     std::vector<std::size_t> tier;
     std::size_t top = 0;
-    for (std::size_t label = 0; label < mean.size(); ++label) {
-      if (beaten[label] < mean.size() - k) continue;
+    for (std::size_t label = 0; label < size; ++label) {
+      if (beaten[label] < size - k) continue;
       ++top;
-      if (beaten[label] < mean.size() - placed) tier.push_back(label);
+      if (beaten[label] < size - placed) tier.push_back(label);
     }
     if (top != k) continue;
     placed = k;

@@ -26,23 +26,26 @@ class Cohort {
   Cohort(const Categories& categories, Query query)
       : query_{std::move(query)}, layout_{categories, query_} {}
 
+  /// Whether it was drawn in format 1. Throws InputError if it answers another query.
+  template <Payload P>
+  bool is_earlier(const Release<P>& release) const {
+    return is_earlier_answer(query_, layout_, release.charge().query, release.labels(),
+                             "the release");
+  }
+
   template <Payload P>
   void admit(const Release<P>& release) {
     if (release.seeded() && !query_.request().rehearsal) {
       throw InputError{"the release has seeded noise, which is for studies only"};
     }
-    if (release.charge().query != query_.id())
-      throw InputError{"the release answers another query"};
-    if (release.labels() != layout_.digest()) {
-      throw InputError{"the release is for another list of categories"};
-    }
-    if (const Epsilon epsilon = release.charge().epsilon;
-        epsilon < query_.request().floor() || epsilon > query_.epsilon()) {
+    const bool has_no_flags = is_earlier(release);
+    if (!query_.request().allows(release.charge().epsilon)) {
       throw InputError{"the release was drawn at an epsilon that the query does not allow"};
     }
     check_cohort_size(size() + 1);
     if (!households_.insert(release.charge().household).second) throw counted_twice();
     answered_ = std::max(answered_, release.charge().date);
+    earlier_ += has_no_flags ? 1 : 0;
   }
 
   void merge(Cohort& other) {
@@ -57,6 +60,7 @@ class Cohort {
     }
     households_.merge(other.households_);
     answered_ = std::max(answered_, other.answered_);
+    earlier_ += other.earlier_;
   }
 
   bool ready() const { return size() >= query_.scope().min_cohort; }
@@ -69,8 +73,7 @@ class Cohort {
 
   /// For these households, from their mean on the grid and its error as a fraction of `grid_steps`.
   ZoneEstimate estimate(const std::vector<double>& steps, NoiseSum error) const {
-    ZoneEstimate estimate{query_, layout_, steps, std::move(error)};
-    estimate.households = size();
+    ZoneEstimate estimate{query_, layout_, {steps, std::move(error), size(), earlier_}};
     estimate.answered = answered_;
     estimate.members =
         std::make_shared<const std::vector<PublicKey>>(households_.begin(), households_.end());
@@ -84,6 +87,7 @@ class Cohort {
     return keys;
   }
 
+  std::size_t earlier() const { return earlier_; }
   Date answered() const { return answered_; }
   std::size_t size() const { return households_.size(); }
   const Query& query() const { return query_; }
@@ -93,6 +97,7 @@ class Cohort {
   Query query_;
   Layout layout_;
   std::unordered_set<PublicKey> households_;
+  std::size_t earlier_ = 0;
   Date answered_{};
 };
 

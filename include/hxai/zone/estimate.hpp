@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
-#include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,6 +16,7 @@
 #include <hxai/agreement/query.hpp>
 #include <hxai/core/calendar.hpp>
 #include <hxai/privacy/noise_sum.hpp>
+#include <hxai/zone/ratio.hpp>
 
 namespace hxai {
 
@@ -26,25 +27,31 @@ inline std::size_t position_of(const std::vector<std::string>& labels, std::stri
   return static_cast<std::size_t>(found - labels.begin());
 }
 
-/// A zone's answer: an unbiased estimate of the mean of the answering households' bounded vectors.
-/// It is made from releases alone, so it is safe to publish.
+/// The mean of what some households released.
+struct ReleasedMean {
+  std::vector<double> steps;
+  NoiseSum noise;  ///< The law of each step's error, as a fraction of `grid_steps`.
+  std::size_t households = 0;
+  std::size_t earlier = 0;  ///< Of them, those whose release is in format 1, which has no flags.
+};
+
+/// A zone's answer: an estimate of the mean bounded vector of the households that have data. It is
+/// made from releases alone, so it is safe to publish.
 struct ZoneEstimate {
-  /// `steps` is the mean on the grid, and `error` its law as a fraction of `grid_steps`.
-  ZoneEstimate(Query asked, const Layout& layout, const std::vector<double>& steps, NoiseSum error)
+  /// An estimate and its 95% interval.
+  struct Value {
+    double mean;
+    double low;
+    double high;
+  };
+
+  ZoneEstimate(Query asked, const Layout& layout, ReleasedMean released_mean)
       : query{std::move(asked)},
         quantity{layout.quantity()},
         unit{layout.unit()},
         labels{layout.labels()},
-        mean(labels.size()),
-        reach(labels.size()),
-        noise{std::move(error)} {
-    const Bound& bound = layout.bound();
-    for (std::size_t label = 0; label < labels.size(); ++label) {
-      mean[static_cast<Eigen::Index>(label)] = bound.value(label, steps[label]);
-      reach[static_cast<Eigen::Index>(label)] = bound.reach(label);
-    }
-    if (bound.has_headroom()) headroom = bound.value(labels.size(), steps.back());
-    half_width = reach * noise.half_width();
+        bound{layout.bound()} {
+    estimate_from(std::move(released_mean));
   }
 
   Query query;                                 ///< For a region, that of one of its zones.
@@ -53,52 +60,119 @@ struct ZoneEstimate {
   std::string quantity;
   std::string unit;
   std::size_t households = 0;
+  std::size_t earlier = 0;  ///< Households that answered in format 1. They count as having data.
+  std::size_t refused = 0;  ///< Households left out, as no honest box could have sent their values.
   std::shared_ptr<const std::vector<PublicKey>> members;  ///< Their keys, which are public.
   Epsilon least_epsilon = query.epsilon();                ///< Among the households' own.
   Epsilon most_epsilon = query.epsilon();
-  Date answered{};  ///< When the latest release was drawn.
+  /// What they paid beforehand to size the cap.
+  Epsilon sizing_epsilon = query.scope().sized_with.value_or(Epsilon{});
+  bool is_cap_unchecked = false;  ///< Nobody declared it, and sizing could have missed many homes.
+  Date answered{};                ///< When the latest release was drawn.
 
   std::vector<std::string> labels;
-  Eigen::VectorXd mean;
-  Eigen::VectorXd half_width;      ///< Of each value's own 95% interval.
-  std::optional<double> headroom;  ///< The mean of the radius minus a vector's norm, as noisy.
+  Eigen::VectorXd mean;      ///< Over those with data, or `released` if noise hides how many have.
+  Eigen::VectorXd released;  ///< Over all, with zero for those without. It is unbiased for that.
+  Eigen::VectorXd half_width;  ///< Of each value's 95% interval, which need not centre on the mean.
 
-  Eigen::VectorXd reach;  ///< A value's error is its reach times a draw from `noise`.
-  NoiseSum noise;
+  std::optional<Value> with_data;    ///< As a fraction of the households; none if all are earlier.
+  std::optional<Value> clipped;      ///< Likewise, as a fraction of those with data.
+  std::optional<Value> far_clipped;  ///< Likewise, those past twice the cap.
+  std::optional<double> headroom;    ///< The mean of the radius less a vector's norm.
 
-  /// One label's estimate and 95% interval.
-  struct Value {
-    double mean;
-    double low;
-    double high;
-  };
+  Bound bound;
+  std::vector<double> steps;  ///< The mean as it was released.
+  NoiseSum noise;             ///< Of each of those, as a fraction of `grid_steps`.
 
-  Value operator[](std::string_view label) const {
-    const auto at = static_cast<Eigen::Index>(position_of(labels, label));
-    return {mean[at], mean[at] - half_width[at], mean[at] + half_width[at]};
+  Value operator[](std::string_view label) const { return at(position_of(labels, label), margin_); }
+  Eigen::VectorXd low() const { return each(&Value::low); }
+  Eigen::VectorXd high() const { return each(&Value::high); }
+
+  /// Whether the households with data can be told from none. If not, intervals span the bound.
+  bool shows_data() const { return !with_data || with_data->low > 0; }
+
+  /// The headroom as a fraction of the radius, if the bound has any.
+  Value unused() const { return in_slot(bound.headroom_slot(), margin_); }
+
+  /// With the interval that follows if each error stays within `margin`, in the unit of `noise`.
+  Value at(std::size_t label, double margin) const {
+    const auto [middle, low, high] = in_slot(bound.slot(label), margin);
+    return {bound.value(label, middle * grid_steps), bound.value(label, low * grid_steps),
+            bound.value(label, high * grid_steps)};
   }
 
-  Eigen::VectorXd low() const { return mean - half_width; }
-  Eigen::VectorXd high() const { return mean + half_width; }
+  /// Of a value's error, to first order.
+  double deviation(std::size_t label) const {
+    const double alone = noise.deviation() * bound.reach(label);
+    if (!is_divided()) return alone;
+    return alone * std::hypot(1, in_slot(bound.slot(label), margin_).mean) / data_share();
+  }
+
+  /// Sets every figure.
+  void estimate_from(ReleasedMean from) {
+    steps = std::move(from.steps);
+    noise = std::move(from.noise);
+    households = from.households;
+    earlier = from.earlier;
+    margin_ = noise.half_width();
+    with_data = clipped = far_clipped = std::nullopt;
+    if (households == 0 || earlier < households) {
+      with_data = fraction({data_share(), data_share() - margin_, data_share() + margin_});
+      clipped = far_clipped = Value{};
+    }
+    if (with_data && bound.can_clip()) {
+      clipped = flagged({bound.clipped_slot(), bound.far_clipped_slot()});
+      far_clipped = flagged({bound.far_clipped_slot()});
+    }
+    if (bound.has_headroom()) headroom = unused().mean * bound.radius();
+    mean = released = each(&Value::mean);
+    for (std::size_t label = 0; double& value : released) {
+      const double centre = bound.value(label, 0);
+      value = bound.value(label, steps[bound.slot(label)]) -
+              (with_data ? 1 - data_share() : 0) * centre;
+      ++label;
+    }
+    half_width = (high() - low()) / 2;
+  }
+
+ private:
+  static Value fraction(const Value& value, double scale = 1) {
+    const auto within = [&](double part) { return std::clamp(scale * part, 0.0, 1.0); };
+    return {within(value.mean), within(value.low), within(value.high)};
+  }
+
+  double data_share() const { return 1 - steps[bound.no_data_slot()] / grid_steps; }
+  bool is_divided() const { return with_data && shows_data(); }
+
+  /// The homes with any of those flags. Their sum is scaled to have the noise of one.
+  Value flagged(std::initializer_list<std::size_t> slots) const {
+    const double root = std::sqrt(static_cast<double>(slots.size()));
+    double sum = 0;
+    for (const auto slot : slots) sum += steps[slot];
+    return fraction(over_data(sum / root, margin_), root * grid_steps / Bound::clipped_steps);
+  }
+
+  Value in_slot(std::size_t slot, double margin) const { return over_data(steps[slot], margin); }
+
+  /// From a mean of steps over all homes to one over those with data, as a fraction of
+  /// `grid_steps`.
+  Value over_data(double mean_steps, double margin) const {
+    const double part = mean_steps / grid_steps;
+    if (!with_data) return {part, part - margin, part + margin};
+    const double middle = is_divided() ? part / data_share() : part;
+    const auto [low, high] = ratio_interval(part, data_share(), margin);
+    // The truth lies in the ball, so no interval needs to reach far past it.
+    return {middle, std::max(low, std::min(-1.0, middle - margin)),
+            std::min(high, std::max(1.0, middle + margin))};
+  }
+
+  Eigen::VectorXd each(double Value::* field) const {
+    Eigen::VectorXd values(labels.size());
+    for (std::size_t label = 0; double& value : values) value = at(label++, margin_).*field;
+    return values;
+  }
+
+  double margin_ = 0;  ///< The 95% half-width of `noise`.
 };
-
-inline std::vector<double> mean_of(std::span<const std::int64_t> sums, std::size_t households) {
-  std::vector<double> mean;
-  mean.reserve(sums.size());
-  for (const auto sum : sums)
-    mean.push_back(static_cast<double>(sum) / static_cast<double>(households));
-  return mean;
-}
-
-/// Throws InputError unless an aggregator's published sum fits the query.
-template <class Sum>
-void check_answers(const Query& query, const Layout& layout, const Sum& sum) {
-  if (sum.query != query.id()) throw InputError{"a sum answers another query"};
-  if (sum.labels != layout.digest() || sum.values.size() != layout.bound().width()) {
-    throw InputError{"a sum is for another list of categories"};
-  }
-  if (sum.cohort.size() < query.scope().min_cohort)
-    throw InputError{"a sum is of less than the minimum cohort"};
-}
 
 }  // namespace hxai

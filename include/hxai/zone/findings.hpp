@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <hxai/core/text.hpp>
+#include <hxai/zone/basis.hpp>
 #include <hxai/zone/claims.hpp>
 #include <hxai/zone/estimate.hpp>
 
@@ -51,9 +52,9 @@ inline std::string amount(const ZoneEstimate& estimate, double value) {
 }
 
 inline std::string epsilons(const ZoneEstimate& estimate) {
-  return estimate.least_epsilon == estimate.most_epsilon
-             ? to_string(estimate.most_epsilon)
-             : concat(estimate.least_epsilon, " to ", estimate.most_epsilon);
+  const Epsilon least = estimate.least_epsilon + estimate.sizing_epsilon;
+  const Epsilon most = estimate.most_epsilon + estimate.sizing_epsilon;
+  return least == most ? to_string(most) : concat(least, " to ", most);
 }
 
 /// Within a tier, labels far enough apart can still be ordered.
@@ -82,9 +83,11 @@ inline void describe_order(const ZoneEstimate& estimate, const Claims& claims,
     const auto names = listed(estimate, tier);
     if (tier.size() == estimate.labels.size()) {
       if (tier.size() == 1) return;
-      sentences.push_back(concat("The order is unresolved: with only ",
-                                 counted(estimate.households, "household"), " at epsilon ",
-                                 epsilons(estimate), ", noise hides which is the largest."));
+      sentences.push_back(claims.are_withheld
+                              ? "The order is unresolved."
+                              : concat("The order is unresolved: with only ",
+                                       counted(estimate.households, "household"), " at epsilon ",
+                                       epsilons(estimate), ", noise hides which is the largest."));
     } else if (tier.size() == 1) {
       sentences.push_back(ranked == 0 ? names + " is the largest."
                                       : concat(names, " is number ", ranked + 1, '.'));
@@ -100,9 +103,20 @@ inline void describe_order(const ZoneEstimate& estimate, const Claims& claims,
 
 }  // namespace detail
 
+/// What introduces the findings.
+inline std::string confidence_in(const ZoneEstimate& estimate) {
+  return concat("With 95% confidence in all of it together",
+                estimate.bound.can_clip() ? ", for loads up to the cap:" : ":");
+}
+
 /// The claims, a sentence each, with what is unresolved.
 inline std::vector<std::string> findings(const ZoneEstimate& estimate, const Claims& claims) {
+  if (!estimate.shows_data())
+    return {"Nothing is resolved, as no data can be told from the noise."};
   std::vector<std::string> sentences;
+  if (claims.are_withheld) {
+    sentences.emplace_back("Claims are withheld where loads past the cap could reverse them.");
+  }
   if (claims.orders.empty() && claims.positive.empty() && claims.negative.empty()) {
     sentences.emplace_back("Nothing is resolved.");
   }
@@ -113,44 +127,67 @@ inline std::vector<std::string> findings(const ZoneEstimate& estimate, const Cla
   if (!claims.negative.empty()) {
     sentences.push_back("Below zero: " + detail::listed(estimate, claims.negative) + '.');
   }
-  if (claims.positive.empty() && claims.negative.empty()) {
+  if (claims.positive.empty() && claims.negative.empty() && !claims.are_withheld) {
     sentences.emplace_back("No value can be told from zero.");
   }
   return sentences;
 }
 
-/// What would resolve more, and whether the cap fits.
+namespace detail {
+
+inline void advise_on_noise(const ZoneEstimate& estimate, const Claims& claims,
+                            std::vector<std::string>& sentences) {
+  const double radius = estimate.query.request().radius();
+  const double gap = 2 * std::ranges::max(claims.joint_half_width);
+  const double worth_seeing =
+      radius / std::max(10.0, 2 * static_cast<double>(estimate.labels.size()));
+  const double factor = std::max(2.0, std::ceil(gap / worth_seeing));
+  const double growth = estimate.trust == Trust::split ? factor : factor * factor;
+  sentences.push_back(concat("Gaps under ", amount(estimate, gap), " may be noise. Seeing gaps of ",
+                             amount(estimate, gap / factor), " takes about ",
+                             fixed(static_cast<double>(estimate.households) * growth, 0),
+                             " households, or ", fixed(factor, 0), " times the epsilon."));
+  const double root = std::sqrt(static_cast<double>(estimate.households) / 2);
+  if (estimate.trust == Trust::local && root >= 2) {
+    sentences.push_back("Split trust would cut the noise " + fixed(root, 0) +
+                        " times at the same cost.");
+  }
+}
+
+/// Headroom is a mean, so it says that a cap is loose only if few homes can have passed it.
+inline void advise_on_headroom(const ZoneEstimate& estimate, std::vector<std::string>& sentences) {
+  const auto [unused, low, high] = estimate.unused();
+  if (low >= 1 || high <= 0) return;  // impossible, so it is all noise
+  std::string text = concat("On average, ", percent_range(std::max(low, 0.0), std::min(high, 1.0)),
+                            " of the cap of ", cap_of(estimate.query.question()), ' ',
+                            estimate.unit, " goes unused.");
+  if (high < 0.15) text += " It is tight: large homes are scaled down to it.";
+  if (low > 0.7 && estimate.clipped->high < 0.1 && estimate.sizing_epsilon == Epsilon{}) {
+    text += " It is loose: a lower cap would cut the noise in proportion.";
+  }
+  sentences.push_back(text);
+}
+
+}  // namespace detail
+
+/// What would resolve more, and whether the cap fits. With no data in sight, nothing is worth
+/// buying.
 inline std::vector<std::string> advice(const ZoneEstimate& estimate, const Claims& claims) {
   std::vector<std::string> sentences;
-  const double radius = estimate.query.request().radius();
-  if (claims.tiers.size() < estimate.labels.size()) {
-    const double gap = 2 * std::ranges::max(claims.joint_half_width);
-    const double worth_seeing =
-        radius / std::max(10.0, 2 * static_cast<double>(estimate.labels.size()));
-    const double factor = std::max(2.0, std::ceil(gap / worth_seeing));
-    const double growth = estimate.trust == Trust::split ? factor : factor * factor;
-    sentences.push_back(concat("Gaps under ", detail::amount(estimate, gap),
-                               " may be noise. Seeing gaps of ",
-                               detail::amount(estimate, gap / factor), " takes about ",
-                               fixed(static_cast<double>(estimate.households) * growth, 0),
-                               " households, or ", fixed(factor, 0), " times the epsilon."));
-    const double root = std::sqrt(static_cast<double>(estimate.households) / 2);
-    if (estimate.trust == Trust::local && root >= 2) {
-      sentences.push_back("Split trust would cut the noise " + fixed(root, 0) +
-                          " times at the same cost.");
-    }
+  if (!estimate.shows_data()) return sentences;
+  if (shows_clipping(estimate)) {
+    sentences.emplace_back("A higher cap would count the large homes in full.");
   }
-  if (const auto& headroom = estimate.headroom) {
-    const double low = (*headroom - estimate.half_width[0]) / radius;
-    const double high = (*headroom + estimate.half_width[0]) / radius;
-    if (low >= 1 || high <= 0) return sentences;  // impossible, so it is all noise
-    std::string text =
-        concat("On average, ", percent(std::clamp(low, 0.0, 1.0)), " to ",
-               percent(std::clamp(high, 0.0, 1.0)), " of the cap of ",
-               cap_of(estimate.query.question()), ' ', estimate.unit, " goes unused.");
-    if (high < 0.15) text += " It is tight: large homes are scaled down to it.";
-    if (low > 0.7) text += " It is loose: a lower cap would cut the noise in proportion.";
-    sentences.push_back(text);
+  if (claims.are_withheld && estimate.is_cap_unchecked) {
+    sentences.emplace_back(
+        "No cap was declared, and noise hides how large the homes are. If you know that this one "
+        "holds them, declare it.");
+  }
+  if (claims.are_withheld) return sentences;
+  if (claims.tiers.size() < estimate.labels.size())
+    detail::advise_on_noise(estimate, claims, sentences);
+  if (estimate.headroom && estimate.clipped && !shows_clipping(estimate)) {
+    detail::advise_on_headroom(estimate, sentences);
   }
   return sentences;
 }

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include <hxai/privacy/accuracy.hpp>
-#include <hxai/zone/estimate.hpp>
+#include <hxai/zone/sum_checks.hpp>
 
 namespace hxai {
 
 /// What an aggregator publishes under local trust: all that the plain mean and its intervals need.
 struct LocalSum {
-  static constexpr std::int64_t format = 1;
+  static constexpr std::int64_t format = 2;
 
   Digest query;
   Digest labels;
@@ -22,10 +22,14 @@ struct LocalSum {
   std::vector<std::int64_t> values;
   std::map<Epsilon, std::size_t> households;  ///< How many answered at each epsilon.
   std::vector<PublicKey> cohort;              ///< Ascending.
+  std::size_t earlier = 0;                    ///< Of them, those whose release is in format 1.
+  std::size_t refused = 0;
 
   Bytes encode() const {
     ByteWriter writer;
     writer.integer(format);
+    writer.integer(static_cast<std::int64_t>(earlier));
+    writer.integer(static_cast<std::int64_t>(refused));
     writer.raw(query.bytes);
     writer.raw(labels.bytes);
     writer.integer(date.time_since_epoch().count());
@@ -41,7 +45,9 @@ struct LocalSum {
 
   static LocalSum decode(ByteView bytes) {
     ByteReader reader{bytes};
-    if (reader.integer() != format) throw InputError{"the sum is in an unknown format"};
+    const bool is_earlier = is_earlier_sum(reader, format);
+    const std::size_t earlier = is_earlier ? 0 : read_households(reader);
+    const std::size_t refused = is_earlier ? 0 : read_households(reader);
     LocalSum sum{{reader.raw<32>()},
                  {reader.raw<32>()},
                  date_from(reader.integer()),
@@ -51,14 +57,15 @@ struct LocalSum {
     std::size_t total = 0;
     for (auto left = reader.integer(); left > 0; --left) {
       const auto epsilon = Epsilon::from_millionths(reader.integer());
-      const auto count = static_cast<std::size_t>(reader.integer());
+      const auto count = read_households(reader);
       check_query_epsilon(epsilon);
-      check_cohort_size(count);
       if (count > 0) sum.households[epsilon] += count;
       total += count;
     }
     sum.cohort = read_keys(reader);
     if (sum.cohort.size() != total) throw InputError{"the sum's counts do not match its cohort"};
+    sum.earlier = is_earlier ? total : earlier;
+    sum.refused = refused;
     return sum;
   }
 };
@@ -66,10 +73,18 @@ struct LocalSum {
 /// The querying entity's step. Throws InputError unless the sum answers its query.
 inline ZoneEstimate combine(const Categories& categories, const Query& query, const LocalSum& sum) {
   const Layout layout{categories, query};
-  check_answers(query, layout, sum);
-  ZoneEstimate estimate{query, layout, mean_of(sum.values, sum.cohort.size()),
-                        mean_noise(sum.households, Weighting::plain)};
-  estimate.households = sum.cohort.size();
+  const auto values = checked_values(query, layout, sum);
+  for (const auto& [epsilon, count] : sum.households) {
+    if (query.request().allows(epsilon)) continue;
+    throw Impossible{concat("the aggregator states epsilon ", epsilon, " for ",
+                            counted(count, "household"),
+                            ", which the query's epsilon and floor do not allow")};
+  }
+  ReleasedMean mean = mean_of(layout.bound(), values, sum.cohort.size(),
+                              mean_noise(sum.households, Weighting::plain));
+  mean.earlier = sum.earlier;
+  ZoneEstimate estimate{query, layout, std::move(mean)};
+  estimate.refused = sum.refused;
   estimate.members = std::make_shared<const std::vector<PublicKey>>(sum.cohort);
   estimate.least_epsilon = sum.households.begin()->first;
   estimate.most_epsilon = sum.households.rbegin()->first;

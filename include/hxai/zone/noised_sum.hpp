@@ -10,7 +10,7 @@
 
 #include <hxai/privacy/accuracy.hpp>
 #include <hxai/privacy/share.hpp>
-#include <hxai/zone/estimate.hpp>
+#include <hxai/zone/sum_checks.hpp>
 
 namespace hxai {
 
@@ -36,7 +36,7 @@ inline std::vector<Report> read_reports(ByteReader& reader) {
 
 /// What one aggregator publishes. Alone it is uniformly random.
 struct NoisedSum {
-  static constexpr std::int64_t format = 1;
+  static constexpr std::int64_t format = 2;
 
   Digest query;
   Digest labels;
@@ -44,10 +44,12 @@ struct NoisedSum {
   Date date;
   std::vector<std::int64_t> values;
   std::vector<Report> cohort;  ///< Sorted.
+  std::size_t earlier = 0;     ///< Of them, those whose share is in format 1.
 
   Bytes encode() const {
     ByteWriter writer;
     writer.integer(format);
+    writer.integer(static_cast<std::int64_t>(earlier));
     writer.raw(query.bytes);
     writer.raw(labels.bytes);
     writer.integer(static_cast<std::int64_t>(role));
@@ -59,20 +61,24 @@ struct NoisedSum {
 
   static NoisedSum decode(ByteView bytes) {
     ByteReader reader{bytes};
-    if (reader.integer() != format) throw InputError{"the sum is in an unknown format"};
-    return {
+    const bool is_earlier = is_earlier_sum(reader, format);
+    const std::size_t earlier = is_earlier ? 0 : read_households(reader);
+    NoisedSum sum{
         {reader.raw<32>()},          {reader.raw<32>()}, static_cast<std::size_t>(reader.integer()),
         date_from(reader.integer()), reader.integers(),  read_reports(reader)};
+    sum.earlier = is_earlier ? sum.cohort.size() : earlier;
+    return sum;
   }
 };
 
 /// From the sum of some households' vectors with both aggregators' noise in it.
 inline ZoneEstimate split_estimate(const Query& query, const Layout& layout,
-                                   std::span<const std::int64_t> sums, std::size_t households) {
-  ZoneEstimate estimate{query, layout, mean_of(sums, households),
-                        predicted_noise(1, query.epsilon(), households, Trust::split)};
-  estimate.households = households;
-  return estimate;
+                                   std::span<const std::int64_t> sums, std::size_t households,
+                                   std::size_t earlier = 0) {
+  ReleasedMean mean = mean_of(layout.bound(), sums, households,
+                              predicted_noise(1, query.epsilon(), households, Trust::split));
+  mean.earlier = earlier;
+  return {query, layout, std::move(mean)};
 }
 
 /// The querying entity's step. Throws InputError unless these are the two halves of its query's
@@ -80,15 +86,14 @@ inline ZoneEstimate split_estimate(const Query& query, const Layout& layout,
 inline ZoneEstimate combine(const Categories& categories, const Query& query,
                             const NoisedSum& first, const NoisedSum& second) {
   const Layout layout{categories, query};
-  check_answers(query, layout, first);
-  check_answers(query, layout, second);
+  auto sums = checked_values(query, layout, first);
+  std::ranges::transform(sums, checked_values(query, layout, second), sums.begin(), wrapping_sum);
   if (first.role == second.role) throw InputError{"both sums are from the same aggregator"};
   if (first.cohort != second.cohort)
     throw InputError{"the aggregators summed different households"};
 
-  std::vector<std::int64_t> sums(first.values.size());
-  std::ranges::transform(first.values, second.values, sums.begin(), wrapping_sum);
-  ZoneEstimate estimate = split_estimate(query, layout, sums, first.cohort.size());
+  ZoneEstimate estimate = split_estimate(query, layout, sums, first.cohort.size(),
+                                         std::min(first.earlier, second.earlier));
   estimate.answered = std::max(first.date, second.date);
   std::vector<PublicKey> members;
   members.reserve(first.cohort.size());

@@ -14,14 +14,14 @@
 
 namespace hxai {
 
-/// Combines estimates of one question into the mean over all their households. It uses only what is
-/// published, so it costs nothing, and its result can join a larger region.
+/// Combines estimates of one question into the mean over all their households with data. It uses
+/// only what is published, so it costs nothing, and its result can join a larger region.
 class Region {
  public:
   explicit Region(std::string name) : name_{std::move(name)} { check_name("region", name_); }
 
-  /// Parts may differ in entity, epsilon and trust model. Throws InputError, and stays as it was,
-  /// for another question or a household that is already counted.
+  /// Parts may differ in entity, epsilon, cap and trust model. Throws InputError, and stays as it
+  /// was, for another question or a household that is already counted.
   void add(const ZoneEstimate& part) {
     if (!part.members || part.members->empty())
       throw InputError{"the estimate does not say whom it covers"};
@@ -43,27 +43,36 @@ class Region {
     std::ranges::sort(parts_, {}, [](const ZoneEstimate& part) {
       return std::tie(part.zone, part.members->front());
     });
-    ZoneEstimate region = parts_.front();
+    ZoneEstimate region = *std::ranges::max_element(
+        parts_, {}, [](const ZoneEstimate& part) { return part.bound.radius(); });
     region.zone = name_;
-    region.households = members_.size();
     region.members =
         std::make_shared<const std::vector<PublicKey>>(members_.begin(), members_.end());
-    region.mean.setZero();
-    region.noise = {};
-    if (region.headroom) region.headroom = 0;
-
+    region.refused = 0;
+    ReleasedMean all{std::vector<double>(region.steps.size()), {}, members_.size()};
     for (const auto& part : parts_) {
       const double weight =
-          static_cast<double>(part.households) / static_cast<double>(region.households);
-      region.mean += weight * part.mean;
-      if (region.headroom) *region.headroom += weight * *part.headroom;
-      region.noise.add(part.noise, weight);
+          static_cast<double>(part.households) / static_cast<double>(all.households);
+      // Under a lower cap a step is worth less. Its noise is too, but not that of the flags.
+      const double worth =
+          part.bound.has_headroom() ? part.bound.radius() / region.bound.radius() : 1;
+      for (std::size_t label = 0; label < region.labels.size(); ++label) {
+        all.steps[region.bound.slot(label)] += weight * worth * part.steps[part.bound.slot(label)];
+      }
+      for (std::size_t flag = region.labels.size(); flag < all.steps.size(); ++flag) {
+        all.steps[flag] += weight * part.steps[flag];
+      }
+      all.noise.add(part.noise, weight);
+      all.earlier += part.earlier;
+      region.refused += part.refused;
+      region.is_cap_unchecked = region.is_cap_unchecked || part.is_cap_unchecked;
+      region.sizing_epsilon = std::max(region.sizing_epsilon, part.sizing_epsilon);
       region.least_epsilon = std::min(region.least_epsilon, part.least_epsilon);
       region.most_epsilon = std::max(region.most_epsilon, part.most_epsilon);
       region.answered = std::max(region.answered, part.answered);
       if (region.trust != part.trust) region.trust.reset();
     }
-    region.half_width = region.reach * region.noise.half_width();
+    region.estimate_from(std::move(all));
     return region;
   }
 
@@ -73,8 +82,8 @@ class Region {
       const Request& request = estimate.query.request();
       Json subject = subject_of(request);
       subject.erase("categories");  // the labels say it, whether the query listed all or none
-      return std::tuple{subject,          estimate.labels,          estimate.quantity,
-                        request.radius(), request.scope.allotments, request.rehearsal};
+      return std::tuple{subject, estimate.labels, estimate.quantity, request.scope.allotments,
+                        request.rehearsal};
     };
     return question_of(a) == question_of(b);
   }

@@ -32,8 +32,10 @@ class BarAxis {
       : least_{std::min(0.0, estimate.low().minCoeff())},
         range_{std::max(0.0, estimate.high().maxCoeff()) - least_} {}
 
-  /// Solid from zero only as far as the whole interval reaches, so noise never looks like load.
-  std::string bar(double low, double mean, double high) const {
+  /// Solid from zero only as far as the whole interval reaches, and only if its sign is claimed, so
+  /// noise never looks like load.
+  std::string bar(const ZoneEstimate::Value& value, bool is_solid) const {
+    const auto [mean, low, high] = value;
     std::string drawn;
     for (long at = 0; at <= cells; ++at) {
       if (at == cell(mean)) {
@@ -43,7 +45,9 @@ class BarAxis {
       } else if (cell(low) <= at && at <= cell(high)) {
         drawn += "─";
       } else {
-        drawn += (cell(0) < at && at < cell(low)) || (cell(high) < at && at < cell(0)) ? "█" : " ";
+        const bool is_short_of_it =
+            (cell(0) < at && at < cell(low)) || (cell(high) < at && at < cell(0));
+        drawn += is_solid && is_short_of_it ? "█" : " ";
       }
     }
     return drawn;
@@ -67,13 +71,10 @@ inline Table table_of(const ZoneEstimate& estimate, const Claims& claims) {
 
   Table table{"llrrl", {"place", "", estimate.unit, "95% interval", axis.heading()}};
   for (const auto label : order) {
-    const auto at = static_cast<Eigen::Index>(label);
-    const double mean = estimate.mean[at];
-    const double low = mean - estimate.half_width[at];
-    const double high = mean + estimate.half_width[at];
+    const auto [mean, low, high] = estimate[estimate.labels[label]];
     table.add({places[label], estimate.labels[label], fixed(mean, decimals),
                concat(fixed(low, decimals), " to ", std::setw(decimals + 3), fixed(high, decimals)),
-               axis.bar(low, mean, high)});
+               axis.bar({mean, low, high}, claims.has_sign(label))});
   }
   return table;
 }
@@ -90,11 +91,12 @@ inline std::ostream& operator<<(std::ostream& out, const ZoneEstimate& estimate)
       << '\n';
   if (scope.period) out << to_string(*scope.period) << " (" << scope.time_zone << "). ";
   out << "Mean of " << counted(estimate.households, "household") << ", epsilon "
-      << detail::epsilons(estimate) << ", " << detail::trust_name(estimate)
-      << " trust.\n\nWith 95% confidence in all of it together:\n";
+      << detail::epsilons(estimate) << ", " << detail::trust_name(estimate) << " trust.\n";
+  for (const auto& sentence : basis(estimate)) out << sentence << '\n';
+  out << '\n' << confidence_in(estimate) << '\n';
   for (const auto& sentence : findings(estimate, claims)) out << "  " << sentence << '\n';
   out << '\n' << detail::table_of(estimate, claims);
-  out << "  ● estimate   ─ interval   █ from zero to the interval\n\n";
+  out << "  ● estimate   ─ interval   █ from zero to it, if its sign is claimed\n\n";
   for (const auto& sentence : advice(estimate, claims)) out << sentence << '\n';
   return out << "Answered on " << format_day(estimate.answered) << ", round " << scope.round
              << ".\n";
@@ -102,6 +104,10 @@ inline std::ostream& operator<<(std::ostream& out, const ZoneEstimate& estimate)
 
 inline Json json_array(const Eigen::VectorXd& values) {
   return std::vector<double>(values.begin(), values.end());
+}
+
+inline void to_json(Json& json, const ZoneEstimate::Value& value) {
+  json = {{"estimate", value.mean}, {"low", value.low}, {"high", value.high}};
 }
 
 inline void to_json(Json& json, const ZoneEstimate& estimate) {
@@ -122,9 +128,12 @@ inline void to_json(Json& json, const ZoneEstimate& estimate) {
           {"round", scope.round},
           {"answered", format_day(estimate.answered)},
           {"households", estimate.households},
-          {"epsilon", std::max(estimate.query.epsilon(), estimate.most_epsilon).value()},
-          {"least_epsilon", estimate.least_epsilon.value()},
-          {"most_epsilon", estimate.most_epsilon.value()},
+          {"epsilon",
+           (std::max(estimate.query.epsilon(), estimate.most_epsilon) + estimate.sizing_epsilon)
+               .value()},
+          {"sizing_epsilon", estimate.sizing_epsilon.value()},
+          {"least_epsilon", (estimate.least_epsilon + estimate.sizing_epsilon).value()},
+          {"most_epsilon", (estimate.most_epsilon + estimate.sizing_epsilon).value()},
           {"advice", advice(estimate, claims)},
           {"trust", detail::trust_name(estimate)},
           {"model", kind_of(scope.model)},
@@ -132,9 +141,16 @@ inline void to_json(Json& json, const ZoneEstimate& estimate) {
           {"estimate", json_array(estimate.mean)},
           {"low", json_array(estimate.low())},
           {"high", json_array(estimate.high())},
+          {"released", json_array(estimate.released)},
+          {"with_data", or_null(estimate.with_data)},
+          {"clipped", or_null(estimate.clipped)},
+          {"earlier_version", estimate.earlier},
+          {"refused", estimate.refused},
+          {"basis", basis(estimate)},
           {"claims",
            {{"findings", findings(estimate, claims)},
             {"half_width", claims.joint_half_width},
+            {"withheld", claims.are_withheld},
             {"tiers", tiers},
             {"orders", orders},
             {"positive", detail::labels_at(estimate, claims.positive)},

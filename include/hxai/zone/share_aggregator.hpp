@@ -76,7 +76,8 @@ class ShareAggregator {
 
   void merge(ShareAggregator other) {
     check_collecting();
-    if (other.query_.id() != query_.id() || other.layout_ != layout_ || other.role_ != role_) {
+    if (other.query_.id() != query_.id() || other.layout_.digest() != layout_.digest() ||
+        other.role_ != role_) {
       throw InputError{"the aggregates are for different queries or roles"};
     }
     const auto held = [&](const auto& share) { return shares_.contains(share.first); };
@@ -129,12 +130,15 @@ class ShareAggregator {
   Outcome<Bytes> publish() && {
     if (stage_ != Stage::agreed) throw InputError{"the aggregators have not agreed on a cohort"};
     std::vector<std::int64_t> sums(layout_.bound().width());
+    std::size_t earlier = 0;
     for (const auto& [household, share] : shares_) {
       std::ranges::transform(sums, share.values, sums.begin(), wrapping_sum);
+      earlier += share.is_earlier ? 1 : 0;
     }
     return party_.publish(
         query_,
-        NoisedSum{query_.id(), layout_.digest(), role_, {}, std::move(sums), held_reports()});
+        NoisedSum{
+            query_.id(), layout_.digest(), role_, {}, std::move(sums), held_reports(), earlier});
   }
 
  private:
@@ -144,6 +148,7 @@ class ShareAggregator {
   struct Held {
     Nonce report;
     std::vector<std::int64_t> values;
+    bool is_earlier;
   };
 
   Share open(const Release<Payload>& release) const {
@@ -155,11 +160,9 @@ class ShareAggregator {
   Share open(const PublicKey& household, ByteView sealed) const {
     check_collecting();
     Share share = party_.open(sealed, query_.scope().zone);
-    if (share.query != query_.id() || share.role != role_)
-      throw InputError{"the share answers another query"};
-    if (share.labels != layout_.digest() || share.values.size() != layout_.bound().width()) {
-      throw InputError{"the share is for another list of categories"};
-    }
+    if (share.role != role_) throw InputError{"the share answers another query"};
+    share.values = layout_.current(
+        share.values, is_earlier_answer(query_, layout_, share.query, share.labels, "the share"));
     if (share.household != household) throw InputError{"the share is another household's"};
     return share;
   }
@@ -170,7 +173,10 @@ class ShareAggregator {
 
   void insert(Share share) {
     check_cohort_size(shares_.size() + 1);
-    if (!shares_.try_emplace(share.household, Held{share.report, std::move(share.values)}).second) {
+    if (!shares_
+             .try_emplace(share.household,
+                          Held{share.report, std::move(share.values), share.query != query_.id()})
+             .second) {
       throw counted_twice();
     }
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -30,15 +31,17 @@ class ZonalAggregator {
     if (query.trust() != Trust::local) throw InputError{"this aggregator is for local trust"};
   }
 
-  /// Throws InputError, and stays as it was, for a release that does not belong in this zone.
+  /// Throws InputError, and keeps its sums, for a release that does not belong in this zone. One
+  /// that no honest box could have sent is also counted as refused, and the error is an Impossible.
   void add(const Release<Payload>& release) {
-    const auto& [epsilon, steps] = release.payload();
-    const auto in_range = [](std::int64_t value) {
-      return -max_released_value <= value && value <= max_released_value;
-    };
-    if (steps.size() != width() || !std::ranges::all_of(steps, in_range) ||
-        epsilon != release.charge().epsilon) {
-      throw InputError{"the release's values do not fit the query"};
+    const auto& [epsilon, released] = release.payload();
+    const auto steps = cohort_.layout().current(released, cohort_.is_earlier(release));
+    if (epsilon != release.charge().epsilon || epsilon > cohort_.query().epsilon()) {
+      refuse(release, "the release states an epsilon that the query does not allow");
+    }
+    const double noise = far_tail_scales * noise_for(epsilon).scale();
+    if (!cohort_.layout().bound().could_give(steps, noise)) {
+      refuse(release, "the release lies further outside the query's bound than noise can explain");
     }
     cohort_.admit(release);
     groups_[epsilon].add(steps, 1);
@@ -49,6 +52,7 @@ class ZonalAggregator {
 
   void merge(ZonalAggregator other) {
     cohort_.merge(other.cohort_);
+    refused_.merge(other.refused_);
     for (const auto& [epsilon, group] : other.groups_)
       groups_[epsilon].add(group.sums, group.households);
   }
@@ -67,7 +71,7 @@ class ZonalAggregator {
   /// For an entity in another process, which gives it to `combine`.
   LocalSum published_sum() const {
     return {cohort_.query().id(), cohort_.layout().digest(), cohort_.answered(), sums(),
-            households_at(),      cohort_.members()};
+            households_at(),      cohort_.members(),         cohort_.earlier(),  refused_.size()};
   }
 
   /// Throws InputError unless it is ready.
@@ -82,6 +86,7 @@ class ZonalAggregator {
       }
     }
     ZoneEstimate estimate = cohort_.estimate(mean, mean_noise(counts, weighting_));
+    estimate.refused = refused_.size();
     estimate.least_epsilon = groups_.begin()->first;
     estimate.most_epsilon = groups_.rbegin()->first;
     if (weighting_ == Weighting::precision) estimate.quantity += ", weighted by precision";
@@ -89,6 +94,14 @@ class ZonalAggregator {
   }
 
  private:
+  /// Honest noise passes this less than once in 10^13 values. It is within `max_released_value`.
+  static constexpr double far_tail_scales = 30;
+
+  [[noreturn]] void refuse(const Release<Payload>& release, const char* why) {
+    refused_.insert(release.charge().household);
+    throw Impossible{why};
+  }
+
   /// The households that answered at one epsilon.
   struct Group {
     std::vector<std::int64_t> sums;
@@ -112,6 +125,7 @@ class ZonalAggregator {
   Cohort cohort_;
   Weighting weighting_;
   std::map<Epsilon, Group> groups_;
+  std::set<PublicKey> refused_;
 };
 
 /// The least noise when epsilons differ. It estimates the zone's mean only if how freely a

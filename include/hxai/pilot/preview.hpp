@@ -1,0 +1,193 @@
+#pragma once
+// What asking would do, from public facts and ledgers alone.
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <ostream>
+#include <ranges>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <hxai/agreement/query_json.hpp>
+#include <hxai/core/json_parser.hpp>
+#include <hxai/pilot/state.hpp>
+#include <hxai/pilot/tally.hpp>
+#include <hxai/zone/aggregator_party.hpp>
+#include <hxai/zone/prospect.hpp>
+#include <hxai/zone/sizing.hpp>
+
+namespace hxai::pilot {
+
+struct AskOptions {
+  Weighting weighting = Weighting::plain;
+  Workers workers{};
+  /// Spends a quarter of the epsilon on finding a cap, where that is worth it. Elsewhere the
+  /// query's own cap holds.
+  bool size_cap = false;
+  NoteDetail notes = NoteDetail::by_kind;
+};
+
+/// What a query would cost, and how exact its answer would be.
+struct Preview {
+  Tally tally;
+  std::optional<Prospect> prospect{};  ///< None if too few would answer.
+  meter::Notes notes{};                ///< What asking would change.
+};
+
+/// Queries, each with the id that it is stored under.
+using Answered = std::vector<std::pair<Query, Digest>>;
+
+/// Each that some member has paid for, the latest of each ledger first.
+template <State S>
+Answered answered_queries(const Zone& zone, const S& state) {
+  Answered queries;
+  std::set<Digest> seen;
+  for (const auto& member : zone.members) {
+    if (!state.has_ledger(member.id)) continue;
+    auto ledger = state.ledger(member.id);
+    const auto entries = entries_of(ledger);
+    for (const auto& entry : entries | std::views::reverse) {
+      const auto* charged = std::get_if<event::Charged>(&entry.event);
+      if (charged == nullptr || !seen.insert(charged->query).second) continue;
+      queries.emplace_back(state.asker().querier.sign(request_from(parse_json(charged->request))),
+                           charged->query);
+    }
+  }
+  return queries;
+}
+
+namespace detail {
+
+/// Under split trust a round closes when an aggregator answers, and a latecomer would pay for
+/// nothing.
+template <State S>
+bool is_closed(const S& state, const Query& query) {
+  if (query.trust() == Trust::local) return false;
+  const auto answered = [&](std::size_t role) {
+    return AggregatorParty{state.aggregator_ledger(role)}.published(query).has_value();
+  };
+  return answered(0) || answered(1);
+}
+
+inline Outcome<Quote> unless_too_late(bool closed, Outcome<Quote> decision) {
+  if (!closed || !decision || decision->stored) return decision;
+  return Denial{Reason::expired, "the round was answered before it took part"};
+}
+
+/// Each member's decision, made on a copy of its ledger.
+template <State S>
+std::vector<Outcome<Quote>> quotes_for(const Zone& zone, const S& state, const Query& query,
+                                       meter::Notes& notes) {
+  const bool closed = is_closed(state, query);
+  std::vector<Outcome<Quote>> quotes;
+  for (const auto& member : zone.members) {
+    MemoryLedger copy;
+    if (state.has_ledger(member.id)) {
+      auto ledger = state.ledger(member.id);
+      copy.transact(0, [&](std::span<const Entry> /*none*/) { return entries_of(ledger); });
+    }
+    follow_budget(member, copy, notes);
+    auto accountant = accountant_for(member, copy, state.asker().agreement, system_now());
+    quotes.push_back(unless_too_late(closed, accountant.quote(query)));
+  }
+  return quotes;
+}
+
+template <State S>
+Tally tally_for(const Zone& zone, const S& state, const Query& query, meter::Notes& notes) {
+  Tally tally;
+  for (const auto& quote : quotes_for(zone, state, query, notes)) tally.count(quote);
+  tally.require(query.scope().min_cohort);
+  return tally;
+}
+
+/// The queries that get a question answered.
+struct Route {
+  Query query;  ///< With `sizing`, its cap is yet to be replaced.
+  std::optional<Query> sizing{};
+};
+
+/// The request with the cap or the order of categories that it was answered with, if it was.
+inline std::optional<Request> as_answered(const Answered& answered, const Query& query,
+                                          bool size_cap) {
+  Request request = query.request();
+  const auto was_paid = [&](const Digest& id) {
+    return contains(answered | std::views::values, id);
+  };
+  if (was_paid(query.earlier_id())) return request;
+  for (const auto& [earlier, id] : answered) {
+    if (earlier.id() != query.id() || id == query.id()) continue;
+    request.scope.categories = earlier.scope().categories;  // format 1 had their order in the id
+    return request;
+  }
+  if (was_paid(query.id())) return request;
+
+  // A floor or a bid is no part of a question, and may have come since it was sized.
+  request.scope.floor.reset();
+  request.scope.bid.reset();
+  const auto sizing = size_cap ? sizing_of(request) : std::nullopt;
+  if (!sizing) return std::nullopt;
+  for (const auto& [earlier, id] : answered) {
+    request = sized(*sizing, cap_of(earlier.question()));
+    if (Query{request, {}}.id() != id) continue;
+    request.scope.floor = std::min(query.request().floor(), request.ceiling());
+    request.scope.bid = query.scope().bid;
+    return request;
+  }
+  return std::nullopt;
+}
+
+/// The way that it was answered before, if it was, since any other would be a new charge.
+template <State S>
+Route route_for(const Zone& zone, const S& state, const Query& query, bool size_cap) {
+  const Querier& asker = state.asker().querier;
+  const auto answered = answered_queries(zone, state);
+  if (auto again = as_answered(answered, query, size_cap)) return {asker.sign(*std::move(again))};
+  const auto first = size_cap ? sizing_of(query.request()) : std::nullopt;
+  if (!first) return {query};
+  const Query sizing = asker.sign(*first);
+  meter::Notes unread;
+  const Tally tally = tally_for(zone, state, sizing, unread);
+  if (tally.stored == 0 && !is_worth_sizing(*first, tally.answering())) return {query};
+  return {asker.sign(sized(*first, cap_of(query.question()))), sizing};
+}
+
+}  // namespace detail
+
+/// Reads no readings, and adds nothing to any ledger.
+template <State S>
+Preview preview(const Zone& zone, const S& state, const Query& asked,
+                const AskOptions& options = {}) {
+  const auto [query, sizing] = detail::route_for(zone, state, asked, options.size_cap);
+  const Layout layout{zone.categories, query};
+  Preview preview;
+  preview.tally = detail::tally_for(zone, state, query, preview.notes);
+  if (preview.tally.refusal) return preview;
+  if (meter::Notes repeated; sizing)
+    preview.tally.add_sizing(detail::tally_for(zone, state, *sizing, repeated));
+  const NoiseSum noise =
+      query.trust() == Trust::local
+          ? mean_noise(preview.tally.epsilons, options.weighting)
+          : predicted_noise(1, query.epsilon(), preview.tally.answering(), Trust::split);
+  preview.prospect = Prospect{query, layout, noise, sizing ? sizing->epsilon() : Epsilon{}};
+  return preview;
+}
+
+inline std::ostream& operator<<(std::ostream& out, const Preview& preview) {
+  out << "Dry run: nothing is charged or stored.\n" << preview.tally;
+  return preview.prospect ? out << *preview.prospect : out;
+}
+
+inline void to_json(Json& json, const Preview& preview) {
+  json = preview.tally;
+  json.update(
+      {{"dry_run", true}, {"households", preview.tally.answering()}, {"half_width", nullptr}});
+  if (preview.prospect) json.update(Json(*preview.prospect));
+}
+
+}  // namespace hxai::pilot

@@ -1,0 +1,78 @@
+#pragma once
+// Whom an estimate stands for, and what besides noise could make it wrong.
+
+#include <string>
+#include <vector>
+
+#include <hxai/core/text.hpp>
+#include <hxai/zone/estimate.hpp>
+
+namespace hxai {
+
+/// "62% to 78%", or "70%".
+inline std::string percent_range(double low, double high) {
+  return percent(low) == percent(high) ? percent(low) : percent(low) + " to " + percent(high);
+}
+
+inline bool shows_clipping(const ZoneEstimate& estimate) {
+  return estimate.clipped && (estimate.clipped->low > 0 || estimate.far_clipped->low > 0);
+}
+
+namespace detail {
+
+inline std::string in_brackets(double low, double high) {
+  return percent(low) == percent(high) ? "" : " (" + percent_range(low, high) + ')';
+}
+
+inline std::string data_sentence(const ZoneEstimate& estimate) {
+  const auto& [share, low, high] = *estimate.with_data;
+  if (estimate.shows_data()) {
+    return concat(percent(share), " of the households have data", in_brackets(low, high),
+                  ", and values are the mean over those.");
+  }
+  return high < 0.5 ? "There is no data to be seen: at most " + percent(high) +
+                          " of the households have any."
+                    : "Noise hides how many households have data: it cannot be told from no data.";
+}
+
+inline std::string cap_sentence(const ZoneEstimate& estimate) {
+  const auto& [share, low, high] = *estimate.clipped;
+  const auto cap =
+      estimate.bound.has_headroom()
+          ? concat("the cap of ", cap_of(estimate.query.question()), ' ', estimate.unit)
+          : "a cap";
+  if (shows_clipping(estimate)) {
+    return concat(percent(share), " of those passed ", cap, in_brackets(low, high),
+                  ", so the values leave out part of their load.");
+  }
+  return concat(high < 1 ? "At most " + percent(high) : "Any number", " of those may have passed ",
+                cap, '.');
+}
+
+}  // namespace detail
+
+/// A sentence each.
+inline std::vector<std::string> basis(const ZoneEstimate& estimate) {
+  std::vector<std::string> sentences;
+  if (estimate.with_data) {
+    sentences.push_back(detail::data_sentence(estimate));
+    if (estimate.shows_data() && estimate.bound.can_clip())
+      sentences.push_back(detail::cap_sentence(estimate));
+  }
+  if (estimate.earlier > 0) {
+    sentences.push_back(concat("The answer of ", counted(estimate.earlier, "household"),
+                               " is from an earlier version of HXAI, which counts a home without "
+                               "data as zero and hides clipping. A new round does neither."));
+  }
+  if (estimate.refused > 0) {
+    sentences.push_back(concat("The release of ", counted(estimate.refused, "household"),
+                               " was refused as impossible."));
+  }
+  if (estimate.sizing_epsilon != Epsilon{}) {
+    sentences.push_back(
+        concat("Sizing the cap took ", estimate.sizing_epsilon, " of the epsilon."));
+  }
+  return sentences;
+}
+
+}  // namespace hxai
