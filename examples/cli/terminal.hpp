@@ -41,7 +41,7 @@ inline bool is_interactive() { return ::isatty(STDIN_FILENO) != 0 && ::isatty(ST
 inline bool is_confirmed(const hxai::Prospect& prospect, hxai::Epsilon cost) {
   if (!prospect.is_vague()) return true;
   std::cerr << "Each household would pay epsilon " << cost << ".\n"
-            << prospect << "That is over a quarter of all that a value can be. Pay anyway? [y/N] ";
+            << prospect << "That is over a quarter of the cap on each side. Pay anyway? [y/N] ";
   std::string reply;
   std::getline(std::cin, reply);
   if (hxai::contains(std::array{"y", "yes"}, hxai::lowercase(reply))) return true;

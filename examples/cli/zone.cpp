@@ -58,12 +58,22 @@ struct ZoneCommand {
     return scope;
   }
 
-  int run() const {
+  void check_flags() const {
     if (source.config && !epsilon) throw InputError{"real households need --epsilon"};
     if (source.config && (source.seed || !source.limits.empty())) {
       throw InputError{"--seed and --limits are for simulated zones"};
     }
     if (folder && folder->empty()) throw InputError{"--state names no folder"};
+  }
+
+  int show(const pilot::Preview& preview) const {
+    print_notes(preview.notes);
+    print_result(preview, json);
+    return preview.prospect ? exit_answered : exit_denied;
+  }
+
+  int run() const {
+    check_flags();
     const pilot::Zone zone = source.zone();
     const Question question = asked.question(zone, epsilon.value_or(QueryOptions::default_epsilon));
     const Scope scope = scope_for(zone, question);
@@ -80,24 +90,19 @@ struct ZoneCommand {
     const auto preview_in = [&](const auto& state) {
       return pilot::preview(zone, state, state.asker().ask(question, scope), options);
     };
-    const bool is_kept = source.config || folder;
-    std::filesystem::path path;
-    if (is_kept)
-      path = folder ? std::filesystem::path{*folder} : pilot::default_state_folder(zone.name);
-
-    if (dry_run || (is_kept && !yes && is_interactive())) {
-      const auto preview = is_kept && pilot::StateFolder::exists(path)
+    if (!source.config && !folder) {
+      return dry_run ? show(preview_in(pilot::NoState{zone})) : with(pilot::NoState{zone});
+    }
+    const auto path =
+        folder ? std::filesystem::path{*folder} : pilot::default_state_folder(zone.name);
+    if (dry_run || (!yes && is_interactive())) {
+      const auto preview = pilot::StateFolder::exists(path)
                                ? preview_in(pilot::StateFolder::open(path, zone))
                                : preview_in(pilot::NoState{zone});
-      if (dry_run) {
-        print_notes(preview.notes);
-        print_result(preview, json);
-        return preview.prospect ? exit_answered : exit_denied;
-      }
+      if (dry_run) return show(preview);
       if (preview.tally.charged > 0 && !is_confirmed(*preview.prospect, preview.tally.most_cost))
         return exit_denied;
     }
-    if (!is_kept) return with(pilot::NoState{zone});
     meter::Notes created;
     const auto state = pilot::StateFolder::prepare(path, zone, created);
     print_notes(created);

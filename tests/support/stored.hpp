@@ -19,10 +19,10 @@ struct StoredFormat1 {
 };
 
 /// Of the values and intervals that were recorded.
-inline void check_unchanged(const hxai::Json& answer, const hxai::Json& recorded) {
+inline void check_unchanged(const hxai::Json& again, const hxai::Json& recorded) {
   for (const auto* key : {"estimate", "low", "high"}) {
     for (std::size_t label = 0; recorded.contains(key) && label < recorded[key].size(); ++label) {
-      CHECK_THAT(answer.at(key).at(label).get<double>(),
+      CHECK_THAT(again.at(key).at(label).get<double>(),
                  WithinRel(recorded[key][label].get<double>(), 1e-12));
     }
   }

@@ -203,6 +203,6 @@ TEST_CASE("a sum with a share in format 1 is stored under that format's id too")
                     {1, 2}};
   auto half = zone.half(query, 0);
   half.add(home.public_key(), share.seal(home, zone.pair[0].public_key()));
-  CHECK(finish_alone(std::move(half)).earlier == 1);
+  CHECK(finish_alone(half).earlier == 1);
   CHECK(std::get<event::Published>(entries_of(ledger).back().event).query == query.earlier_id());
 }

@@ -21,7 +21,7 @@ Answer sized_answer(const Querier& querier, const Query& query, const Ask& ask) 
   };
   const auto sizing = sizing_of(query.request());
   if (!sizing) return finish(query);
-  Answer sizes = ask(querier.sign(*sizing));
+  const Answer sizes = ask(querier.sign(*sizing));
   if (sizes.estimate) return finish(querier.sign(sized(*sizing, cap_from(*sizes.estimate))));
   return sizes.estimate.denial().reason == Reason::not_sized ? finish(query) : sizes;
 }

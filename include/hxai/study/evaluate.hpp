@@ -33,6 +33,43 @@ struct TrialOptions {
   bool size_cap = false;
 };
 
+namespace detail {
+
+/// One trial, in the way that the options choose. `sizing` is set if that is worth doing.
+template <ScorableAggregator A, SummarizerFor<A> S>
+ResultOf<A> run_chosen_trial(const Oracle& oracle, const Query& rehearsal,
+                             const std::optional<Query>& sizing, const S& summarizer,
+                             const TrialOptions<ResultOf<A>>& options, SeededRandomness& random) {
+  if (options.allot_from) {
+    return run_allotted_trial<A>(*options.allot_from, oracle, rehearsal, summarizer, options.limits,
+                                 random);
+  }
+  auto result = sizing ? run_sized_trial<A>(*sizing, oracle, summarizer, options.limits, random)
+                       : run_trial<A>(oracle, rehearsal, summarizer, options.limits, random);
+  if constexpr (std::same_as<ResultOf<A>, ZoneEstimate>) {
+    if (options.size_cap) note_sizing(result);
+  }
+  return result;
+}
+
+/// Throws InputError if too few would answer.
+inline Score epsilons_paid(const Oracle& oracle, const Query& query,
+                           const std::vector<Epsilon>& limits) {
+  Score paid;
+  for (std::size_t household = 0; household < oracle.vectors.size(); ++household) {
+    const Epsilon epsilon = epsilon_within(limits, household, query);
+    if (epsilon != Epsilon{}) paid.add(epsilon.value());
+  }
+  if (paid.count() < query.scope().min_cohort) {
+    throw InputError{concat(counted(paid.count(), "household"), " would answer at epsilon ",
+                            query.epsilon(), ", and the minimum cohort is ",
+                            query.scope().min_cohort)};
+  }
+  return paid;
+}
+
+}  // namespace detail
+
 /// Scores a summarizer and an aggregator on households that are already explained.
 template <ScorableAggregator A = ZonalAggregator, SummarizerFor<A> S>
 Evaluation evaluate(const Oracle& oracle, const Query& query, const S& summarizer,
@@ -50,27 +87,10 @@ Evaluation evaluate(const Oracle& oracle, const Query& query, const S& summarize
   Evaluation evaluation{oracle, query, oracle.mean, options.top};
   if (first_query) evaluation.lift_cap();
   if (options.reference) evaluation.oracle = *options.reference;
-
-  for (std::size_t household = 0; household < oracle.vectors.size(); ++household) {
-    const Epsilon epsilon = epsilon_within(options.limits, household, query);
-    if (epsilon != Epsilon{}) evaluation.paid.add(epsilon.value());
-  }
-
-  if (evaluation.paid.count() < query.scope().min_cohort) {
-    throw InputError{concat(counted(evaluation.paid.count(), "household"),
-                            " would answer at epsilon ", query.epsilon(),
-                            ", and the minimum cohort is ", query.scope().min_cohort)};
-  }
-
+  evaluation.paid = detail::epsilons_paid(oracle, query, options.limits);
   std::optional<Query> sizing;
   if (first_query && is_worth_sizing(*first_query, evaluation.paid.count()))
     sizing = Query{*first_query, {}};
-  const auto trial = [&](SeededRandomness& random) {
-    if (sizing) return run_sized_trial<A>(*sizing, oracle, summarizer, options.limits, random);
-    return options.allot_from ? run_allotted_trial<A>(*options.allot_from, oracle, rehearsal,
-                                                      summarizer, options.limits, random)
-                              : run_trial<A>(oracle, rehearsal, summarizer, options.limits, random);
-  };
 
   constexpr std::size_t batch = 256;  // so that memory does not grow with the trials
   for (std::size_t first = 0; first < options.trials; first += batch) {
@@ -80,10 +100,8 @@ Evaluation evaluate(const Oracle& oracle, const Query& query, const S& summarize
     };
     parallel_for(results.size(), {options.workers.threads, progress}, [&](std::size_t index) {
       SeededRandomness random{options.seed, first + index};
-      results[index] = trial(random);
-      if constexpr (std::same_as<ResultOf<A>, ZoneEstimate>) {
-        if (options.size_cap) note_sizing(*results[index]);
-      }
+      results[index] =
+          detail::run_chosen_trial<A>(oracle, rehearsal, sizing, summarizer, options, random);
     });
     for (const auto& result : results) {
       evaluation.score(result->mean);

@@ -42,7 +42,7 @@ inline std::vector<Method> enforced_methods(const Summaries& summaries) {
   const auto local = [oracle](const std::vector<Epsilon>& limits, SeededRandomness& random) {
     const Epsilon ceiling = std::ranges::max(limits);
     const Query query = rehearsal_of(Importance{ceiling}, {.floor = best_floor(limits, ceiling)});
-    return run_trial<ZonalAggregator>(*oracle, query, LaplaceSummarizer{}, limits, random).mean;
+    return run_trial<ZonalAggregator>(*oracle, query, LaplaceSummarizer{}, limits, random).released;
   };
   const std::size_t households = oracle->vectors.size();
   return {{"enforced", "uniform", oracle->mean,
@@ -59,7 +59,7 @@ inline std::vector<Method> enforced_methods(const Summaries& summaries) {
            }},
           {"enforced", "split", oracle->mean, [=](Epsilon epsilon, SeededRandomness& random) {
              const Query query = rehearsal_of(Importance{epsilon}, {.trust = Trust::split});
-             return run_split_trial(*oracle, query, {}, random).mean;
+             return run_split_trial(*oracle, query, {}, random).released;
            }}};
 }
 
