@@ -38,3 +38,12 @@ TEST_CASE("nobody pays to size a query that they would deny, or have answered") 
     CHECK(verdict(accountant, sizing_for(2)) == "answered");
   CHECK(accountant.left() == Epsilon{1.5});
 }
+
+TEST_CASE("sizing shows whether a box's categories fit the query that follows") {
+  const Query sizing{
+      *sizing_of(Parties{}.ask(Drivers{Epsilon{1}}, {.categories = {"oven", "fan"}}).request()),
+      {}};
+  const Digest labels = Layout{{"oven", "fan"}, sizing}.digest();
+  CHECK(Layout{{"fan", "oven"}, sizing}.digest() == labels);
+  CHECK(Layout{{"oven", "fan", "sauna"}, sizing}.digest() != labels);
+}

@@ -114,6 +114,7 @@ TEST_CASE_METHOD(Estate, "a zone file without a cap gets one that holds its char
   CHECK(tight["claims"]["orders"].empty());
   CHECK(tight["claims"]["withheld"] == true);
   CHECK_THAT(tight["advice"].dump(), mentions("higher cap") && !mentions("unused"));
+  CHECK(ask({"--json"}).json()["claims"] == again["claims"]);
 }
 
 TEST_CASE_METHOD(Estate, "on a terminal, a vague answer is paid for only after a yes") {

@@ -143,3 +143,18 @@ TEST_CASE("where noise hides the chargers from sizing and flags alike, no winner
   CAPTURE(trust, epsilon);
   CHECK(evaluation.false_winner.mean() <= 0.05);
 }
+
+TEST_CASE("a cap that few of the households sized is unchecked") {
+  const auto query = study::rehearsal_of(Drivers{Epsilon{1.5}}, {.trust = Trust::split});
+  const auto is_unchecked = [&](std::size_t able) {
+    std::vector limits(1000, Epsilon{1.2});  // enough for the second query alone
+    std::fill_n(limits.begin(), able, Epsilon{1.5});
+    study::SeededRandomness random{1};
+    return study::run_sized_trial<ZonalAggregator>({*sizing_of(query.request()), {}},
+                                                   with_chargers(query, 1000, 0), SplitSummarizer{},
+                                                   limits, random)
+        .is_cap_unchecked;
+  };
+  CHECK_FALSE(is_unchecked(1000));
+  CHECK(is_unchecked(100));
+}

@@ -70,7 +70,8 @@ TEST_CASE("a region takes zones that were sized to different caps") {
   };
   const auto region = region_of("x", {under("a", 1), under("b", 4)});
   CHECK_THAT(region.mean[0], WithinAbs((0.5 + 2) / 2, 1e-9));
-  CHECK(cap_of(region.query.question()) == 4);
+  CHECK_FALSE(region.headroom);
+  CHECK_THAT(join(basis(region)), mentions("their cap"));
 }
 
 TEST_CASE("a region weighs each zone by its homes with data") {

@@ -20,8 +20,7 @@
 
 namespace hxai {
 
-/// The caps that sizing chooses from: from 4 W to 128 kW, and further for money, as currencies
-/// differ.
+/// The caps that sizing chooses from: 4 W to 128 kW, and more for money, as currencies differ.
 inline std::vector<double> doubling_caps(const Model& model) {
   const bool is_money = kind_of(model) == ModelKind::cost;
   std::vector<double> caps;
@@ -51,16 +50,16 @@ class Layout {
     describe_values(query);
     bound_ = has_cap(query.question()) ? Bound::capped(labels_.size(), query.request().radius())
                                        : Bound::shares(labels_.size());
-    if (query.scope().sizes_for) {
-      label_caps(query.request());
-    } else if (query.request().is_sorted_by_name()) {
-      bound_ = bound_.sorted_by(labels_);
-    } else if (!query.scope().allotments.empty()) {
-      bound_ = bound_.allotted(query.scope().allotments);
-    }
+    if (query.request().is_sorted_by_name()) bound_ = bound_.sorted_by(labels_);
+    if (!query.scope().allotments.empty()) bound_ = bound_.allotted(query.scope().allotments);
     std::vector<std::string> by_slot = labels_;
     for (std::size_t label = 0; label < labels_.size(); ++label)
       by_slot[bound_.slot(label)] = labels_[label];
+    if (query.scope().sizes_for) {
+      // The labels that it replaces stay in the digest, so a box that would not fit pays nothing.
+      label_caps(query.request());
+      by_slot.insert(by_slot.end(), labels_.begin(), labels_.end());
+    }
     digest_ = digest_of("hxai.labels.2", join(by_slot, "\n"));
     earlier_digest_ = digest_of("hxai.labels.1", join(labels_, "\n"));
   }

@@ -94,8 +94,7 @@ struct Request {
     return whole;
   }
 
-  /// Whether the order of its categories is only how its answer is shown. Allotments go by
-  /// position.
+  /// Whether the order of its categories is only for show. Allotments go by position.
   bool is_sorted_by_name() const { return !scope.categories.empty() && scope.allotments.empty(); }
 
   /// Whether it has one cap and one epsilon for all, so that the cap can be sized.

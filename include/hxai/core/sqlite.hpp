@@ -174,8 +174,7 @@ class Database {
     return found;
   }
 
-  /// In one transaction, so a crash leaves the old file or the new. Another process may have done
-  /// it.
+  /// In one transaction, so a crash leaves either format. Another process may have been first.
   void migrate(const Format& format) {
     transaction([&] {
       const auto done = static_cast<std::size_t>(version_within(format) - 1);

@@ -75,8 +75,7 @@ class Shelf {
   }
 
  private:
-  /// Messages stay as they were signed. Format 2 may hold queries that an earlier version cannot
-  /// read.
+  /// Messages stay as they were signed. Format 2 may hold queries that are new to format 1.
   static void to_format_2(sqlite::Database& database) {
     for (auto rows = database.select("SELECT message FROM messages"); rows.next();) {
       Envelope{rows.bytes(0)}.open();

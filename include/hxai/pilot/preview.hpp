@@ -112,9 +112,29 @@ struct Route {
   std::optional<Query> sizing{};
 };
 
-/// The request with the cap or the order of categories that it was answered with, if it was.
-inline std::optional<Request> as_answered(const Answered& answered, const Query& query,
-                                          bool size_cap) {
+/// The query that would size its cap, but for a floor or a bid, which are no part of a question.
+inline std::optional<Request> any_sizing_of(Request request) {
+  request.scope.floor.reset();
+  request.scope.bid.reset();
+  return sizing_of(std::move(request));
+}
+
+/// The request with the cap that it was sized to, if it was answered so.
+inline std::optional<Request> as_sized(const Answered& answered, const Query& query) {
+  const auto sizing = any_sizing_of(query.request());
+  if (!sizing) return std::nullopt;
+  for (const auto& [earlier, id] : answered) {
+    Request request = sized(*sizing, cap_of(earlier.question()));
+    if (Query{request, {}}.id() != id) continue;
+    request.scope.floor = std::min(query.request().floor(), request.ceiling());
+    request.scope.bid = query.scope().bid;
+    return request;
+  }
+  return std::nullopt;
+}
+
+/// The request with its categories in the order that finds its stored answers, if it has any.
+inline std::optional<Request> as_answered(const Answered& answered, const Query& query) {
   Request request = query.request();
   const auto was_paid = [&](const Digest& id) {
     return contains(answered | std::views::values, id);
@@ -125,21 +145,16 @@ inline std::optional<Request> as_answered(const Answered& answered, const Query&
     request.scope.categories = earlier.scope().categories;  // format 1 had their order in the id
     return request;
   }
-  if (was_paid(query.id())) return request;
+  return was_paid(query.id()) ? std::optional{request} : std::nullopt;
+}
 
-  // A floor or a bid is no part of a question, and may have come since it was sized.
-  request.scope.floor.reset();
-  request.scope.bid.reset();
-  const auto sizing = size_cap ? sizing_of(request) : std::nullopt;
-  if (!sizing) return std::nullopt;
-  for (const auto& [earlier, id] : answered) {
-    request = sized(*sizing, cap_of(earlier.question()));
-    if (Query{request, {}}.id() != id) continue;
-    request.scope.floor = std::min(query.request().floor(), request.ceiling());
-    request.scope.bid = query.scope().bid;
-    return request;
-  }
-  return std::nullopt;
+/// How many households have answered the query that sized this one's cap.
+template <State S>
+std::size_t sized_by(const Zone& zone, const S& state, const Query& asked) {
+  meter::Notes unread;
+  return tally_for(zone, state, state.asker().querier.sign(any_sizing_of(asked.request()).value()),
+                   unread)
+      .stored;
 }
 
 /// The way that it was answered before, if it was, since any other would be a new charge.
@@ -147,7 +162,9 @@ template <State S>
 Route route_for(const Zone& zone, const S& state, const Query& query, bool size_cap) {
   const Querier& asker = state.asker().querier;
   const auto answered = answered_queries(zone, state);
-  if (auto again = as_answered(answered, query, size_cap)) return {asker.sign(*std::move(again))};
+  auto again = size_cap ? as_sized(answered, query) : std::nullopt;
+  if (!again) again = as_answered(answered, query);
+  if (again) return {asker.sign(*std::move(again))};
   const auto first = size_cap ? sizing_of(query.request()) : std::nullopt;
   if (!first) return {query};
   const Query sizing = asker.sign(*first);

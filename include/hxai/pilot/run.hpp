@@ -120,8 +120,7 @@ template <State S, Explainer E = TreeShap>
 Answer ask(const Zone& zone, const S& state, const Query& asked, const AskOptions& options = {},
            const E& explainer = {}) {
   auto [query, sizing] = detail::route_for(zone, state, asked, options.size_cap);
-  // Whoever would answer the sizing would answer this too, and its vector does not depend on the
-  // cap.
+  // Whoever would answer the sizing would answer this too, and no vector depends on the cap.
   const auto statistics =
       detail::compute_all(zone, state, query, sizing.has_value(), explainer, options.workers);
   Tally sizing_cost;
@@ -134,7 +133,11 @@ Answer ask(const Zone& zone, const S& state, const Query& asked, const AskOption
   Answer answer = detail::collect(zone, state, query, statistics, options);
   answer.tally.add_sizing(sizing_cost);
   if (!answer.estimate) return answer;
-  if (options.size_cap) note_sizing(*answer.estimate);
+  if (options.size_cap) {
+    const bool is_recalled = !sizing && query.scope().sized_with && !asked.scope().sized_with;
+    note_sizing(*answer.estimate,
+                is_recalled ? detail::sized_by(zone, state, asked) : sizing_cost.answering());
+  }
   NotePile notes;
   for (std::size_t index = 0; const auto& statistic : statistics) {
     const Member& member = zone.members[index++];

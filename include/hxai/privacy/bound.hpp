@@ -57,8 +57,7 @@ class Bound {
   /// The vector is divided by its L1 norm.
   static Bound shares(std::size_t size) { return {size, 1, true}; }
 
-  /// A vector past the cap is scaled down to 7/8 of it. Any other has headroom: the cap less its
-  /// norm.
+  /// A vector past the cap is scaled down to 7/8 of it. Any other reports its headroom.
   static Bound capped(std::size_t size, double cap) {
     check_cap(cap);
     return {size, cap, false};

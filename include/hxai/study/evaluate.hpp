@@ -44,10 +44,10 @@ ResultOf<A> run_chosen_trial(const Oracle& oracle, const Query& rehearsal,
     return run_allotted_trial<A>(*options.allot_from, oracle, rehearsal, summarizer, options.limits,
                                  random);
   }
-  auto result = sizing ? run_sized_trial<A>(*sizing, oracle, summarizer, options.limits, random)
-                       : run_trial<A>(oracle, rehearsal, summarizer, options.limits, random);
+  if (sizing) return run_sized_trial<A>(*sizing, oracle, summarizer, options.limits, random);
+  auto result = run_trial<A>(oracle, rehearsal, summarizer, options.limits, random);
   if constexpr (std::same_as<ResultOf<A>, ZoneEstimate>) {
-    if (options.size_cap) note_sizing(result);
+    if (options.size_cap) note_sizing(result, 0);
   }
   return result;
 }

@@ -130,7 +130,9 @@ ResultOf<A> run_sized_trial(const Query& sizing, const Oracle& oracle, const S& 
     const auto sizes =
         run_trial<A>(bound_for(oracle, sizing), sizing, summarizer, for_sizing, random);
     const Query query{sized(sizing.request(), cap_from(sizes)), {}};
-    return run_trial<A>(bound_for(oracle, query), query, summarizer, limits, random);
+    auto estimate = run_trial<A>(bound_for(oracle, query), query, summarizer, limits, random);
+    note_sizing(estimate, sizes.households);
+    return estimate;
   } else {
     throw InputError{"sizing needs an aggregator that gives a ZoneEstimate"};
   }

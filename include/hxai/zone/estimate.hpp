@@ -78,7 +78,7 @@ struct ZoneEstimate {
   std::optional<Value> with_data;    ///< As a fraction of the households; none if all are earlier.
   std::optional<Value> clipped;      ///< Likewise, as a fraction of those with data.
   std::optional<Value> far_clipped;  ///< Likewise, those past twice the cap.
-  std::optional<double> headroom;    ///< The mean of the radius less a vector's norm.
+  std::optional<double> headroom;  ///< The mean of the radius less a vector's norm, under one cap.
 
   Bound bound;
   std::vector<double> steps;  ///< The mean as it was released.
@@ -154,8 +154,7 @@ struct ZoneEstimate {
 
   Value in_slot(std::size_t slot, double margin) const { return over_data(steps[slot], margin); }
 
-  /// From a mean of steps over all homes to one over those with data, as a fraction of
-  /// `grid_steps`.
+  /// From mean steps over all homes to a fraction of `grid_steps` over those with data.
   Value over_data(double mean_steps, double margin) const {
     const double part = mean_steps / grid_steps;
     if (!with_data) return {part, part - margin, part + margin};

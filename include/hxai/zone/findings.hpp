@@ -170,8 +170,7 @@ inline void advise_on_headroom(const ZoneEstimate& estimate, std::vector<std::st
 
 }  // namespace detail
 
-/// What would resolve more, and whether the cap fits. With no data in sight, nothing is worth
-/// buying.
+/// What would resolve more, and whether the cap fits. With no data in sight, nothing would.
 inline std::vector<std::string> advice(const ZoneEstimate& estimate, const Claims& claims) {
   std::vector<std::string> sentences;
   if (!estimate.shows_data()) return sentences;

@@ -49,6 +49,9 @@ class Region {
     region.members =
         std::make_shared<const std::vector<PublicKey>>(members_.begin(), members_.end());
     region.refused = 0;
+    region.least_epsilon = Epsilon::largest();
+    region.most_epsilon = region.sizing_epsilon = {};
+    bool has_one_cap = true;
     ReleasedMean all{std::vector<double>(region.steps.size()), {}, members_.size()};
     for (const auto& part : parts_) {
       const double weight =
@@ -66,13 +69,15 @@ class Region {
       all.earlier += part.earlier;
       region.refused += part.refused;
       region.is_cap_unchecked = region.is_cap_unchecked || part.is_cap_unchecked;
-      region.sizing_epsilon = std::max(region.sizing_epsilon, part.sizing_epsilon);
-      region.least_epsilon = std::min(region.least_epsilon, part.least_epsilon);
-      region.most_epsilon = std::max(region.most_epsilon, part.most_epsilon);
+      has_one_cap = has_one_cap && part.headroom && part.bound.radius() == region.bound.radius();
+      region.least_epsilon =
+          std::min(region.least_epsilon, part.least_epsilon + part.sizing_epsilon);
+      region.most_epsilon = std::max(region.most_epsilon, part.most_epsilon + part.sizing_epsilon);
       region.answered = std::max(region.answered, part.answered);
       if (region.trust != part.trust) region.trust.reset();
     }
     region.estimate_from(std::move(all));
+    if (!has_one_cap) region.headroom.reset();
     return region;
   }
 

@@ -73,14 +73,18 @@ inline double cap_from(const ZoneEstimate& sizes) {
   return sure > detail::least_seen * sizes.with_data->high ? std::max(own, caps[top]) : caps[top];
 }
 
-/// Tells an estimate that its cap was left to sizing, whether or not that was worth doing.
-inline void note_sizing(ZoneEstimate& estimate) {
+/// Tells an estimate that its cap was left to sizing, and how many households answered that: none
+/// if it was not worth doing.
+inline void note_sizing(ZoneEstimate& estimate, std::size_t sized_by) {
   if (!has_cap(estimate.query.question()) || !estimate.with_data) return;
 
-  // The histogram had the same noise, in inverse proportion to its epsilon.
+  // The histogram had the same noise, in at most inverse proportion to its epsilon and its cohort.
+  const double cohort =
+      std::min(1.0, static_cast<double>(sized_by) / static_cast<double>(estimate.households));
   estimate.is_cap_unchecked =
       estimate.noise.half_width(detail::sure_anywhere) * estimate.query.epsilon().value() >
-      detail::least_seen_to_trust * estimate.with_data->mean * estimate.sizing_epsilon.value();
+      detail::least_seen_to_trust * estimate.with_data->mean * estimate.sizing_epsilon.value() *
+          cohort;
 }
 
 }  // namespace hxai
