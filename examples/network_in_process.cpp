@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
                        hub.another()};
   net::Service home{net::BoxNode{street,
                                  std::move(home_store),
-                                 [&] { return town[0]; },
+                                 {town.categories, TimeZone{}, [&] { return town[0]; }},
                                  LinearShap{},
                                  {.policy = {.budget = Epsilon{6.73}}, .work_time = 1s}},
                     hub.another()};

@@ -21,6 +21,7 @@ Run explain_command(CLI::App& command);
 Run meter_command(CLI::App& command);
 Run init_command(CLI::App& command);
 Run plan_command(CLI::App& command);
+Run enrol_command(CLI::App& command);
 Run ledger_command(CLI::App& command);
 Run dealer_command(CLI::App& command);
 Run box_command(CLI::App& command);

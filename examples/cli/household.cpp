@@ -50,11 +50,12 @@ struct HouseholdCommand {
     const auto asked = statement(zone);
 
     meter::Notes notes;
-    const Readings readings = member.load(notes);
+    const Period period = days.within(member.policy.service.value_or(zone.period));
+    const Readings readings = member.load(period, notes);
     print_notes(notes);
     const Model explained = zone.model(parse_enum<ModelKind>("model", model));
     OwnReportOptions options{
-        .period = days.within(member.policy.service.value_or(zone.period)),
+        .period = period,
         .prices = zone.cost,
         .explain_cost = kind_of(explained) == ModelKind::cost,
         .peak = Window::parse(window),

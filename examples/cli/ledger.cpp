@@ -22,6 +22,8 @@ struct LedgerCommand {
   std::optional<std::string> config;
   std::optional<std::string> folder;
   std::optional<std::string> id;
+  std::optional<std::string> budget;
+  bool is_clock_right = false;
   bool json = false;
 
   pilot::StateFolder state() const {
@@ -32,17 +34,29 @@ struct LedgerCommand {
         folder ? std::filesystem::path{*folder} : pilot::default_state_folder(zone.name), zone);
   }
 
+  /// The owner's own acts, which go on the record.
+  Statement amended(const std::string& household, SqliteLedger ledger) const {
+    if (is_clock_right) confirm_clock(ledger);
+    if (budget) set_budget(ledger, Epsilon::parse(*budget));
+    return {household, ledger};
+  }
+
   int run() const {
+    if (budget && !file && !id)
+      throw InputError{"a budget is one household's, so name it with --id"};
     std::vector<Statement> statements;
     if (file) {
-      statements.emplace_back(printable(*file), SqliteLedger::open(*file));
+      statements.push_back(amended(printable(*file), SqliteLedger::open(*file)));
     } else {
       const auto kept = state();
       for (const auto& household : kept.households()) {
-        if (!id || id == household) statements.emplace_back(household, kept.ledger(household));
+        if (!id || id == household)
+          statements.push_back(amended(household, kept.ledger(household)));
       }
       if (id && statements.empty()) throw InputError{"no household " + quote(*id) + " is enrolled"};
     }
+    if (budget)
+      print_notes({"a lower budget in the zone file lowers it again, so change that too"});
     if (json) {
       std::cout << pretty(statements) << '\n';
     } else {
@@ -65,6 +79,11 @@ Run ledger_command(CLI::App& command) {
       ->excludes(file)
       ->type_name("DIR");
   command.add_option("--id", ledger->id, "Only this household")->excludes(file)->type_name("ID");
+  command
+      .add_option("--set-budget", ledger->budget, "Record a new lifetime budget, also a higher one")
+      ->type_name("E");
+  command.add_flag("--clock-is-right", ledger->is_clock_right,
+                   "Record that entries dated after today came from a wrong clock");
   command.add_flag("--json", ledger->json, "Print JSON");
   return [ledger] { return ledger->run(); };
 }

@@ -33,6 +33,7 @@ int dispatch(int argc, char** argv) {
   add("plan", cli::plan_command, "From two of households, epsilon and accuracy, find the third");
   add("ledger", cli::ledger_command, "Show who asked what, at what cost, and what is left");
 
+  add("enrol", cli::enrol_command, "Say who a renamed household is, or that it is a new one");
   add("init", cli::init_command, "Draft a zone file for a folder of meter files");
   add("meter", cli::meter_command, "Show a meter file as it was understood");
   add("explain", cli::explain_command, "Exact SHAP values of an XGBoost model (not private)");

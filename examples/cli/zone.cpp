@@ -74,9 +74,10 @@ struct ZoneCommand {
 
   int run() const {
     check_flags();
-    const pilot::Zone zone = source.zone();
+    pilot::Zone zone = source.zone();
     const Question question = asked.question(zone, epsilon.value_or(QueryOptions::default_epsilon));
     const Scope scope = scope_for(zone, question);
+    zone.days = scope.period;
     const pilot::AskOptions options{parse_enum<Weighting>("weighting", weighting),
                                     workers(source.threads, "Asking households"),
                                     asked.sizes_cap(zone), source.note_detail()};
@@ -95,7 +96,9 @@ struct ZoneCommand {
     }
     const auto path =
         folder ? std::filesystem::path{*folder} : pilot::default_state_folder(zone.name);
+    const pilot::Enrolment as_known{.workers = {source.threads}};
     if (dry_run || (!yes && is_interactive())) {
+      pilot::StateFolder::check(path, zone, as_known);
       const auto preview = pilot::StateFolder::exists(path)
                                ? preview_in(pilot::StateFolder::open(path, zone))
                                : preview_in(pilot::NoState{zone});
@@ -104,7 +107,7 @@ struct ZoneCommand {
         return exit_denied;
     }
     meter::Notes created;
-    const auto state = pilot::StateFolder::prepare(path, zone, created);
+    const auto state = pilot::StateFolder::prepare(path, zone, created, as_known);
     print_notes(created);
     return with(state);
   }

@@ -138,3 +138,40 @@ TEST_CASE("a period must have ended, inside the declared service period") {
   CHECK(accountant.left() == Epsilon{5});
   CHECK(verdict_for(Period{"2024-01-01", "2024-01-31"}, auckland) == "answered");
 }
+
+TEST_CASE(
+    "a clock that ran ahead is got over by itself where that is safe, and else on the record") {
+  const Parties parties{{.budget = Epsilon{9}, .validity = Period{"2024-02-01", "2024-02-29"}}};
+  MemoryLedger ledger;
+  const auto decision_on = [&](std::string_view day) {
+    auto accountant = accepting(parties, {Epsilon{5}}, ledger, [=] { return noon_on(day); });
+    const auto outcome = accountant.spend(parties.ask(1), fresh_bytes);
+    return outcome ? "answered" : outcome.denial().message;
+  };
+  CHECK_THAT(decision_on("2099-01-01"), mentions("the clock says 2099-01-01"));
+  CHECK_THAT(decision_on("1970-01-01"), mentions("the clock says 1970-01-01"));
+  CHECK(decision_on("2024-02-10") == "answered");
+
+  decision_on("2025-02-10");
+  CHECK_THAT(decision_on("2024-02-11"),
+             mentions("has said 2025-02-10") && mentions("--clock-is-right"));
+  confirm_clock(ledger, noon_on("2024-02-11"));
+  CHECK(decision_on("2024-02-11") == "answered");
+
+  decision_on("2024-03-01");
+  confirm_clock(ledger, noon_on("2024-03-02"));
+  CHECK_THAT(decision_on("2024-02-11"), mentions("has said 2024-03-01"));
+}
+
+TEST_CASE("a withdrawal outlasts a restart that accepts the agreement again") {
+  const Parties parties;
+  const MemoryLedger ledger;
+  auto accountant = accepting(parties, {Epsilon{5}}, ledger);
+  CHECK(verdict(accountant, parties.ask(4)) == "answered");
+  accountant.withdraw(parties.agreement);
+  auto restarted = accepting(parties, {Epsilon{5}}, ledger);
+  CHECK(verdict(restarted, parties.ask(4)) == "withdrawn");
+  restarted.rejoin(parties.agreement);
+  CHECK(verdict(restarted, parties.ask(4)) == "answered");
+  CHECK(restarted.left() == Epsilon{1});
+}

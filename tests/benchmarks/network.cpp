@@ -19,7 +19,7 @@ using namespace hxai;
 using namespace std::chrono_literals;
 
 constexpr std::size_t all_boxes = 10'000;
-constexpr std::size_t boxes_a_process = 100;  // libmosquitto needs descriptors under 1,024
+constexpr std::size_t boxes_a_process = 100;
 constexpr auto work_time = 15s;
 
 struct Fleet {
@@ -72,12 +72,13 @@ struct Fleet {
       auto store = net::create_store(folder / concat(home), net::Role::box);
       net::accept(store, agreement);
       log_to("keys")(store.public_key().hex());
-      boxes.emplace_back(net::BoxNode{{network, log_to("boxes.log")},
-                                      std::move(store),
-                                      [readings = town[home]] { return readings; },
-                                      OwnTrees{model},
-                                      {policy, work_time, log_to("boxes.log")}},
-                         net::MqttTransport{server.broker(), log_to("boxes.log")});
+      boxes.emplace_back(
+          net::BoxNode{{network, log_to("boxes.log")},
+                       std::move(store),
+                       {town.categories, TimeZone{}, [readings = town[home]] { return readings; }},
+                       OwnTrees{model},
+                       {policy, work_time, log_to("boxes.log")}},
+          net::MqttTransport{server.broker(), log_to("boxes.log")});
     }
     while (true) {
       for (auto& box : boxes) box.step();
@@ -96,7 +97,7 @@ struct Fleet {
     const auto& estimate = *entity.node().answer()->estimate;
     std::cout << trust << " trust: " << estimate.households << " of " << all_boxes << " in "
               << fixed(seconds, 1) << " s, of which " << work_time.count()
-              << " s are the declared work time; " << logged("only noise")
+              << " s are the declared work time; " << logged("no data")
               << " ran out of it; the aggregators' peaks are "
               << fixed(peak_megabytes_of(children[0]), 0) << " and "
               << fixed(peak_megabytes_of(children[1]), 0) << " MB, and the broker's is "
@@ -115,7 +116,8 @@ void measure_fleet() {
   const Terms terms{
       .budget = Epsilon{6},
       .trusts = {Trust::local, Trust::split},
-      .aggregators = {fleet.start_aggregator("first"), fleet.start_aggregator("second")}};
+      .aggregators = {fleet.start_aggregator("first"), fleet.start_aggregator("second")},
+      .min_cohort = 1000};
   const auto dealer = [&] {
     return net::DealerNode{{fleet.network},
                            net::open_store(fleet.folder / "dealer", net::Role::dealer)};

@@ -1,110 +1,24 @@
 // The parties as processes of their own, around a real broker.
 #include <cmath>
-#include <map>
 #include <memory>
 
 #include <hxai/agreement/accounts.hpp>
 #include <hxai/agreement/sqlite_ledger.hpp>
 
-#include "support/broker.hpp"
-#include "support/catch.hpp"
-#include "support/command.hpp"
-#include "support/small_zone.hpp"
+#include "support/deployment.hpp"
 #include "support/stored.hpp"
-
-namespace {
-
-struct Deployment : SmallZone {
-  using Words = std::vector<std::string>;
-
-  Deployment() {
-    save();
-    hxai::Json facts = document;
-    facts.erase("households");
-    facts.erase("budget");
-    folder.write("facts.json", facts.dump());
-    for (const auto& [name, command] : commands)
-      keys[name] = succeed({command, "keys", "--state", folder / name}).substr(0, 64);
-    as_dealer("enrol", {keys["a"], keys["b"]});
-    folder.write(
-        "agreement.json",
-        as_dealer("approve", {"--entity", keys["grid"], "--name", "grid", "--budget", "6",
-                              "--min-cohort", "2", "--aggregator", keys["first"], keys["second"]}));
-    for (const auto* name : {"dealer", "first", "second", "a", "b"}) start(name);
-    for (const std::string home : {"a", "b"}) {
-      await(home, "is offered");
-      offer = succeed({"box", "offers", "--state", folder / home}).substr(10, 16);
-      succeed({"box", "accept", "--state", folder / home, offer});
-    }
-  }
-
-  std::string succeed(const Words& words) const {
-    const auto finished = run_hxai(words, folder.path());
-    INFO(finished.err);
-    REQUIRE(finished.code == 0);
-    return finished.out;
-  }
-
-  std::string as_dealer(const std::string& action, Words words) const {
-    words.insert(words.begin(),
-                 {"dealer", action, "--state", folder / "dealer", "--zone", "street"});
-    return succeed(words);
-  }
-
-  Words words_of(const std::string& name) const {
-    const std::string& command = commands.at(name);
-    Words words{command, "--state", folder / name, "--broker", server.address()};
-    const auto add = [&](const Words& more) {
-      words.insert(words.end(), more.begin(), more.end());
-    };
-    if (command == "dealer") add({"--zone", "street"});
-    if (command == "aggregator")
-      add({"--config", folder / "facts.json", "--dealer", keys.at("dealer")});
-    if (command == "box")
-      add({"--config", folder / "zone.json", "--id", name, "--dealer", keys.at("dealer"),
-           "--work-time", "1", "--trust-aggregator", keys.at("second")});
-    if (command == "ask")
-      add({"--config", folder / "facts.json", "--agreement", folder / "agreement.json", "--epsilon",
-           "4", "--deadline", "39", "--trust", trust, "--json"});
-    return words;
-  }
-
-  void start(const std::string& name) {
-    Words words = words_of(name);
-    words.insert(words.begin(), HXAI_COMMAND);
-    running[name] = std::make_unique<Background>(words, folder / (name + ".log"));
-  }
-
-  void await(const std::string& name, const std::string& text) const {
-    const bool found =
-        eventually([&] { return folder.read(name + ".log").find(text) != std::string::npos; });
-    INFO(name << " never logged " << text << ":\n" << folder.read(name + ".log"));
-    REQUIRE(found);
-  }
-
-  double spent(const std::string& home) const {
-    return hxai::Json::parse(
-        succeed({"ledger", folder / home / "ledger.sqlite", "--json"}))[0]["spent"];
-  }
-
-  Mosquitto server;
-  std::map<std::string, std::string> commands{
-      {"dealer", "dealer"}, {"first", "aggregator"}, {"second", "aggregator"}, {"a", "box"},
-      {"b", "box"},         {"grid", "ask"}};
-  std::map<std::string, std::string> keys;
-  std::string offer;
-  std::string trust = "local";
-  std::map<std::string, std::unique_ptr<Background>> running;
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Deployment, "a round outlives a killed broker, box and aggregator") {
   trust = GENERATE("local", "split");
-  running.erase("b");  // so that the round stays open
+  // So that the round stays open, it is slow.
+  running.erase("b");
+  work_time = "20";
+  start("b");
+  work_time = "1";
   start("grid");
   await("a", "answers drivers");
   running.erase("a");  // it has paid, and sends within the second
+  running.erase("b");
   server.kill();
   REQUIRE(server.start());
   folder.write("a.log", "");
@@ -205,25 +119,4 @@ TEST_CASE("parties' folders in format 1 give their answers again, and finish an 
     auto ledger = hxai::SqliteLedger::open(path(name) + "/ledger.sqlite");
     CHECK(accounts_of(ledger).spent() == hxai::Epsilon{2000});
   }
-}
-
-TEST_CASE_METHOD(Deployment, "a box takes in new readings, and logs none of them") {
-  running.erase("b");
-  folder.write("b.csv", "time,Oven,Fridge\n2024-03-01 00:00,1,2\n2024-03-01 01:00,4321x,50\n");
-  const auto faulty = run_hxai(words_of("b"), folder.path());
-  CHECK(faulty.code == 2);
-  CHECK_THAT(faulty.err, mentions("notes.txt") && !mentions("4321"));
-  CHECK_THAT(folder.read("b/notes.txt"), mentions("line 3"));
-
-  folder.write("b.csv", folder.read("a.csv") + "2024-03-04 0");  // caught in mid-line
-  start("b");
-  await("b", "connected");
-  std::string elsewhen = folder.read("a.csv");
-  for (auto at = elsewhen.find("2024"); at != std::string::npos; at = elsewhen.find("2024"))
-    elsewhen.replace(at, 4, "2023");
-  folder.write("a.csv", elsewhen);
-  CHECK(hxai::Json::parse(succeed(words_of("grid")))["households"] == 2);
-  CHECK(
-      eventually([&] { return folder.read("a/notes.txt").find("no data") != std::string::npos; }));
-  CHECK_THAT(folder.read("a.log"), !mentions("no data"));
 }

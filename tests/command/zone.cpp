@@ -200,3 +200,25 @@ TEST_CASE_METHOD(ZoneAtHand, "hxai meter shows a file as it was understood") {
                folder.path());
   CHECK(shown.out.starts_with("time,Oven,Mains\n2024-02-29T23:00:00Z,2,5.6\n"));
 }
+
+TEST_CASE_METHOD(SmallZone, "a zone that is renamed or drafted again keeps its budgets") {
+  const auto command = [&](const std::vector<std::string>& words) {
+    return run_hxai(words, folder.path());
+  };
+  const auto ask = [&] {
+    return command({"zone", "--config", save(), "--epsilon", "5", "--cap", "1"});
+  };
+  REQUIRE(ask().code == 0);
+  document["zone"] = "Street";
+  CHECK_THAT(ask().err, mentions("--carry-on \"street\""));
+  CHECK(command({"zone", "--config", save(), "--epsilon", "5", "--dry-run"}).code == 2);
+  CHECK(command({"enrol", "--config", save(), "--carry-on", "street"}).code == 0);
+  CHECK_THAT(ask().err, mentions("1.73 is left"));
+
+  folder.write("drafted.json",
+               command({"init", folder.path(), "--timezone", "Europe/Oslo", "--unit", "W", "--from",
+                        "2024-03-02", "--to", "2024-03-03"})
+                   .out);
+  CHECK_THAT(command({"zone", "--config", folder / "drafted.json", "--epsilon", "5"}).err,
+             mentions("has meters of"));
+}

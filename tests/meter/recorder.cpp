@@ -57,10 +57,26 @@ TEST_CASE("a recorder refuses a contradiction, forgets on request, and starts em
   CHECK(recorder.series().values.rows() == 0);
   for (int hour = 0; hour <= 3; ++hour) recorder.add("PLUG", start + hour * 1h, hour);
   CHECK_THROWS_WITH(recorder.add("plug", start, 9), mentions("another value"));
-  CHECK_THROWS_WITH(recorder.add("plug", Instant{}, 9), mentions("decades"));
+
   recorder.forget_before(start + 90min);
   CHECK(concat(recorder.series()) ==
         "time,plug,silent\n2024-03-01T01:00:00Z,1,\n2024-03-01T02:00:00Z,2,\n");
+}
+
+TEST_CASE("readings from a wrong clock neither block a recorder nor show in it") {
+  const Instant start{1'709'251'200s};
+  const Instant stray = as_date(parse_day(GENERATE("1970-01-01", "2000-01-01", "2099-01-01")));
+  const int place = GENERATE(0, 1);
+  Recorder recorder{{{"plug", Unit::kilowatt, Kind::held}}};
+  for (int hour = 0; hour <= 2; ++hour) {
+    for (int minute = 0; hour == place && minute < 9; ++minute)
+      recorder.add("plug", stray + minute * 1min, 9);
+    recorder.add("plug", start + hour * 1h, hour);
+  }
+  const std::string expected = "time,plug\n2024-03-01T00:00:00Z,0\n2024-03-01T01:00:00Z,1\n";
+  CHECK(concat(recorder.series()) == expected);
+  recorder.forget_before(start);
+  CHECK(concat(recorder.series()) == expected);
 }
 
 TEST_CASE("a solar home's demand is import plus generation minus export") {

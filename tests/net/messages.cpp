@@ -45,7 +45,7 @@ TEST_CASE("the stored messages decode, and lead to the stored answers") {
 
   const auto call_in = [&](const Bytes& message) {
     const net::Envelope envelope{message};
-    return net::Call::open(envelope, network, envelope.heading().sent);
+    return net::Call::open(envelope, network);
   };
   const Query local = call_in(stored_message("query")).query;
   ZonalAggregator zone{categories, local};

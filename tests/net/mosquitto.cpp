@@ -2,6 +2,8 @@
 #include <bit>
 #include <set>
 
+#include <sys/resource.h>
+
 #include <hxai/net/mqtt.hpp>
 
 #include "support/broker.hpp"
@@ -110,11 +112,14 @@ TEST_CASE_METHOD(BrokeredZone, "a broker that loses, repeats and reorders sees n
   std::map<PublicKey, std::set<Bytes>> answers;
   for (const auto& message : recording) {
     const net::Envelope envelope{message};
-    if (envelope.heading().kind <= net::Kind::invitation) continue;
+    if (envelope.heading().kind <= net::Kind::invitation ||
+        envelope.heading().kind == net::Kind::poll)
+      continue;
     CHECK_FALSE(Opener{SigningKey{}}.open(envelope.open()));
     const bool is_for_first = envelope.heading().recipient == terms.aggregators[0];
     CHECK(recipient.open(envelope.open()).has_value() == is_for_first);
-    if (is_for_first && contains(keys, envelope.heading().sender))
+    if (is_for_first && envelope.heading().kind != net::Kind::willing &&
+        contains(keys, envelope.heading().sender))
       answers[envelope.heading().sender].insert(envelope.open(recipient));
   }
   for (const auto& key : keys) CHECK(answers[key].size() == 1);
@@ -210,4 +215,18 @@ TEST_CASE("a broker's certificate must come from the authority and name the host
   auto broker = plain.broker();
   broker.ca_file = folder / "127.0.0.1.crt";
   CHECK_THAT(outcome_of(broker), mentions("no connection"));
+}
+
+TEST_CASE("a connection works on a descriptor above 1,024") {
+  const Mosquitto server;
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::min<rlim_t>(files.rlim_max, 2048);
+  ::setrlimit(RLIMIT_NOFILE, &files);
+  std::vector<Descriptor> taken;
+  while (taken.empty() || taken.back().get() < 1100) taken.push_back(open_folder("/"));
+  net::MqttTransport client{server.broker()};
+  client.subscribe("echo");
+  client.publish({"echo", {1, 2, 3}, true});
+  CHECK(eventually([&] { return client.receive(5ms) == std::vector<Bytes>{{1, 2, 3}}; }));
 }

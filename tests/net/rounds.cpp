@@ -2,67 +2,16 @@
 #include <future>
 #include <set>
 
-#include <hxai/net/in_process.hpp>
 #include <hxai/net/sized_answer.hpp>
 
 #include "support/catch.hpp"
-#include "support/network.hpp"
 #include "support/parties.hpp"
-#include "support/unreliable.hpp"
+#include "support/street.hpp"
 
 using namespace hxai;
 using namespace std::chrono_literals;
 
 namespace {
-
-struct Wires {
-  net::InProcessTransport hub;
-  std::shared_ptr<Mishaps> mishaps = std::make_shared<Mishaps>();
-  std::shared_ptr<Instant> time = std::make_shared<Instant>(as_date(parse_day("2030-01-01")));
-};
-
-struct Street : Wires, NetworkedZone<Unreliable<net::InProcessTransport>> {
-  explicit Street(std::size_t households = 4)
-      : NetworkedZone{households, [this] { return Unreliable{hub.another(), mishaps}; },
-                      [now = time] { return *now; }} {}
-
-  /// A box that is working gets all the real time that it needs, unless a test holds it up.
-  void pass_second() {
-    for (int steps = 0; steps < 4 || (waits_for_work && is_working()); ++steps) step();
-    *time += 1s;
-  }
-
-  bool is_working() {
-    return std::ranges::any_of(boxes, [](auto& box) { return box && box->node().is_working(); });
-  }
-
-  const net::Answer& finish() {
-    for (int seconds = 0; seconds < 400 && !answer(); ++seconds) pass_second();
-    return answer().value();
-  }
-
-  std::vector<net::Heading> sent(net::Kind kind) const {
-    std::vector<net::Heading> headings;
-    for (const auto& packet : mishaps->sent)
-      headings.push_back(net::Envelope{packet.message}.heading());
-    std::erase_if(headings, [&](const auto& heading) { return heading.kind != kind; });
-    return headings;
-  }
-
-  void block(net::Kind kind) const {
-    mishaps->is_blocked = [kind](const auto& heading) { return heading.kind == kind; };
-  }
-  void unblock() const { mishaps->is_blocked = Mishaps{}.is_blocked; }
-
-  /// At epsilon 1000 the noise passes 0.03 less than once in 10^9 rounds.
-  void check_answer(std::size_t households) {
-    const auto& estimate = *finish().estimate;
-    CHECK(estimate.households == households);
-    CHECK_THAT(estimate["oven"].mean, WithinAbs(truth(estimate), 0.03));
-  }
-
-  bool waits_for_work = true;
-};
 
 template <class L>
 concept CanBeNetworked = requires { typename net::AggregatorNode<L>; } || requires {
@@ -77,7 +26,7 @@ TEST_CASE_METHOD(Street, "a round ends when all have answered, and asking again 
   const auto first = call(trust);
   ask(first);
   check_answer(4);
-  CHECK(*time < first.opens + 8s);
+  CHECK(*time < first.opens + 10s);
   const Eigen::VectorXd mean = finish().estimate->mean;
 
   const auto invitations = sent(net::Kind::invitation).size();
@@ -103,6 +52,7 @@ TEST_CASE("through lost, repeated and reordered messages and restarts, all pay a
     if (dice.chance(0.3)) street.start_box(dice.bits() % 4);
     if (dice.chance(0.3)) street.start_aggregator(dice.bits() % 2);
   }
+
   street.check_answer(4);
   for (std::size_t home = 0; home < 4; ++home) CHECK(street.charges(home) == 1);
   CHECK(Street::events_in<event::Published>(street.aggregator_folder(0)).size() == 1);
@@ -137,11 +87,9 @@ TEST_CASE_METHOD(Street, "an aggregator that restarts keeps the answers of boxes
 TEST_CASE_METHOD(Street,
                  "a round under the minimum cohort says so, and a later call completes it") {
   const auto trust = GENERATE(Trust::local, Trust::split);
-  for (const std::size_t home : {1U, 2U, 3U}) boxes[home].reset();
-  ask(call(trust));
+  fall_short(call(trust));
   CHECK(finish().estimate.denial().reason == Reason::cohort_too_small);
-
-  for (const std::size_t home : {1U, 2U, 3U}) start_box(home);
+  CHECK_THAT(concat(finish()), mentions("Paid for by 1 household"));
   ask(call(trust));
   check_answer(4);
   CHECK(charges(0) == 1);
@@ -250,19 +198,16 @@ TEST_CASE_METHOD(Street,
                  "a box that is working on a query answers its next call with the same work") {
   const auto first = call(Trust::local);
   ask(first);
-  pass_second();
-  ask(call(Trust::local, 1, 3s));  // too short for a box to start again
+  pass_seconds(2);
+  ask(call(Trust::local, 1, 4s));  // too short for a box to start again
   check_answer(4);
   CHECK(charges(0) == 1);
 }
 
 TEST_CASE_METHOD(Street, "a household that was removed after it paid is left out of a later call") {
   const auto trust = GENERATE(Trust::local, Trust::split);
-  for (const std::size_t home : {1U, 2U, 3U}) boxes[home].reset();
-  ask(call(trust));
-  finish();
+  fall_short(call(trust));
   dealer->node().enrol({}, {keys[0]});
-  for (const std::size_t home : {1U, 2U, 3U}) start_box(home);
   pass_second();
   pass_second();
   ask(call(trust));
@@ -288,7 +233,7 @@ TEST_CASE_METHOD(Street, "a call must be canonical, and name the agreement's agg
   const net::Postbox postbox{around, grid_key};
   const auto opened = [&](const net::Call& made, const Bytes& body) {
     return net::Call::open(net::Envelope{postbox.sign(net::Kind::query, {}, made.round(), body)},
-                           around.network, *time);
+                           around.network);
   };
   net::Call made = call(Trust::split);
   Bytes padded = made.encode();
@@ -313,34 +258,13 @@ TEST_CASE("invitations go out at a bounded rate, and reach everyone") {
   CHECK(counts == std::vector<std::size_t>{128, 128, 44, 0, 0, 128});
 }
 
-TEST_CASE_METHOD(
-    Street, "an owner hears of faulty readings before a query, which gets the last good ones") {
-  is_unreadable = true;
-  *time += 1h;
-  pass_second();
-  CHECK_THAT(notes, mentions("could not be read again"));
-  ask(call(Trust::local));
-  check_answer(4);
-}
-
 TEST_CASE_METHOD(Street, "an entity cannot open rounds without limit") {
-  block(net::Kind::invitation);
+  block(net::Kind::poll);
   for (std::uint32_t round = 1; round <= 9; ++round) {
     ask(call(Trust::local, round));
     step();
   }
   CHECK(aggregators[0]->drops() == net::Drops{{net::Drop::excess, 1}});
-}
-
-TEST_CASE("a party's folder is made once, and opens only as that kind of party") {
-  const Scratch folder;
-  const auto key = net::create_store(folder / "a", net::Role::box).public_key();
-  CHECK(net::open_store(folder / "a", net::Role::box).public_key() == key);
-  CHECK_THROWS_WITH(net::open_store(folder / "a", net::Role::dealer),
-                    mentions("belongs to \"box\""));
-  std::filesystem::remove(net::ledger_in(folder / "a"));
-  CHECK_THROWS_AS(net::open_store(folder / "a", net::Role::box), StorageError);
-  CHECK_THROWS_AS(net::create_store(folder / "a", net::Role::box), StorageError);
 }
 
 TEST_CASE_METHOD(Street,
@@ -402,18 +326,15 @@ TEST_CASE_METHOD(Street,
         grid.ask(*agreement, Drivers{Epsilon{1000}}, {.categories = std::move(names)}), 30s, *time);
   };
   ask(listing({"oven", "sauna"}));
-  pass_second();
+  pass_seconds(2);
   ask(listing({"sauna", "oven"}));
   check_answer(4);
   CHECK(charges(0) == 1);
 }
 
 TEST_CASE_METHOD(Street, "a query that some have paid for is finished as it was, not sized") {
-  for (const std::size_t home : {1U, 2U, 3U}) boxes[home].reset();
   const auto first = call(GENERATE(Trust::local, Trust::split));
-  ask(first);
-  REQUIRE_FALSE(finish().estimate);
-  for (const std::size_t home : {1U, 2U, 3U}) start_box(home);
+  fall_short(first);
   const auto answer = net::sized_answer(grid, first.query, [&](const Query& query) {
     ask(net::Call::of(categories, *agreement, query, 30s, *time));
     return finish();

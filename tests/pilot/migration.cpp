@@ -89,6 +89,14 @@ TEST_CASE("a process killed at any moment of migration loses nothing") {
   }
 }
 
+TEST_CASE("a ledger that another program has switched to WAL gets its journal back") {
+  const Scratch folder;
+  SqliteLedger::create(folder / "ledger");
+  REQUIRE(read_raw(folder / "ledger", "PRAGMA journal_mode = WAL") == "wal|");
+  SqliteLedger::open(folder / "ledger");
+  CHECK(read_raw(folder / "ledger", "PRAGMA journal_mode") == "delete|");
+}
+
 TEST_CASE("migrations run in order, and all or none of them hold") {
   static bool dies = false;
   static constexpr std::array<sqlite::Migration, 2> steps{

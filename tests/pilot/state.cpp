@@ -34,12 +34,16 @@ TEST_CASE_METHOD(Pilot, "a zone goes on without the households that deny") {
   CHECK_THAT(concat(answer), mentions("Denied by 1 household because the query costs 2"));
 }
 
-TEST_CASE_METHOD(Pilot, "a higher budget in the zone file is announced, and refunds nothing") {
+TEST_CASE_METHOD(Pilot, "a zone file lowers a budget, and never raises one") {
   CHECK(ask(5).tally.least_left == Epsilon{1.73});
   document["budget"] = 10;
-  const auto answer = ask(4);
-  CHECK(answer.tally.least_left == Epsilon{1});
-  CHECK_THAT(notes.back(), mentions("from 6.73 to 10"));
+  CHECK_FALSE(ask(4).estimate);
+  CHECK_THAT(notes.back(), mentions("stays 6.73") && mentions("--set-budget"));
+  document["budget"] = 6.5;
+  CHECK(ask(1).tally.least_left == Epsilon{0.5});
+  CHECK_THAT(notes.back(), mentions("from 6.73 to 6.5"));
+  document["budget"] = 6.73;
+  CHECK_FALSE(ask(0.6).estimate);
 }
 
 TEST_CASE_METHOD(Pilot, "lost state is an error, and nobody else pays") {

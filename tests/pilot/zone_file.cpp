@@ -73,3 +73,16 @@ TEST_CASE_METHOD(SmallZone, "a box sees the prices that were appended since it s
   CHECK_THAT(prices[2], WithinAbs(0.3, 1e-9));
   CHECK(std::isnan(prices[3]));
 }
+
+TEST_CASE_METHOD(SmallZone, "memory follows the period, and not how far apart the rows lie") {
+  for (int category = 3; category < 256; ++category)
+    document["categories"].push_back(concat("c", category));
+  document["households"].erase(1);
+  document["households"][0]["kind"] = "held";
+  folder.write("a.csv",
+               "time,Oven,Fridge\n1976-01-01 0:00,1,1\n2024-03-01 0:00,1,1\n2024-03-02 "
+               "0:00,2,1\n2025-01-01 0:00,1,1\n");
+  meter::Notes notes;
+  const auto zone = pilot::read_zone_file(save());
+  CHECK(zone.members[0].load(zone.period, notes).kwh().rows() == 48);
+}

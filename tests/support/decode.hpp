@@ -22,6 +22,7 @@ inline int decoders_that_take(hxai::ByteView body) {
   attempt([&] { net::denial_from(net::json_in(body)); });
   attempt([&] { net::Roster::decode(body); });
   attempt([&] { net::Verdict::decode(body); });
+  attempt([&] { net::Willing::decode(body); });
   attempt([&] {
     const Query query = net::Call::decode(body).query;
     describe(query.request());

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -47,7 +48,7 @@ class NetworkedZone {
           net::create_store(aggregator_folder(role), net::Role::aggregator).public_key());
       start_aggregator(role);
     }
-    dealer.emplace(net::DealerNode{around,
+    dealer.emplace(net::DealerNode{around_for("dealer"),
                                    net::open_store(folder / "dealer", net::Role::dealer),
                                    {.repeat = std::chrono::seconds{1}}},
                    connect());
@@ -72,6 +73,15 @@ class NetworkedZone {
     return {categories, kwh};
   }
 
+  /// With that party's own clock.
+  hxai::net::Surroundings around_for(const std::string& party) const {
+    hxai::net::Surroundings own = around;
+    own.clock = [this, party] {
+      return around.clock() + (ahead.contains(party) ? ahead.at(party) : std::chrono::seconds{});
+    };
+    return own;
+  }
+
   std::filesystem::path box_folder(std::size_t home) const {
     return folder / hxai::concat("box", home);
   }
@@ -81,23 +91,25 @@ class NetworkedZone {
 
   void start_box(std::size_t home) {
     boxes.at(home).emplace(
-        BoxNode{around,
+        BoxNode{around_for(hxai::concat("box", home)),
                 hxai::net::open_store(box_folder(home), hxai::net::Role::box),
-                [this, home] { return readings(home); },
+                {categories, hxai::TimeZone{}, [this, home] { return readings(home); }},
                 explainer,
-                {{.budget = hxai::Epsilon{5000}, .aggregators = terms.aggregators},
+                {{.budget = budget, .aggregators = terms.aggregators},
                  std::chrono::seconds{1},
                  [this](const std::string& note) {
                    const std::scoped_lock lock{notes_mutex};
                    notes += note + '\n';
-                 }}},
+                 },
+                 work_bytes}},
         connect());
   }
 
   void start_aggregator(std::size_t role) {
     aggregators.at(role).emplace(
         hxai::net::AggregatorNode{
-            around, hxai::net::open_store(aggregator_folder(role), hxai::net::Role::aggregator),
+            around_for(hxai::concat("aggregator", role)),
+            hxai::net::open_store(aggregator_folder(role), hxai::net::Role::aggregator),
             categories},
         connect());
   }
@@ -108,11 +120,12 @@ class NetworkedZone {
     return hxai::net::Call::of(
         categories, *agreement,
         grid.ask(*agreement, hxai::Drivers{hxai::Epsilon{1000}}, {.trust = trust, .round = round}),
-        length, around.clock());
+        length, around_for("entity").clock());
   }
 
   void ask(const hxai::net::Call& asked) {
-    entity.emplace(hxai::net::EntityNode{around, grid_key, categories, asked}, connect());
+    entity.emplace(hxai::net::EntityNode{around_for("entity"), grid_key, categories, asked},
+                   connect());
   }
   const std::optional<hxai::net::Answer>& answer() { return entity->node().answer(); }
 
@@ -153,6 +166,9 @@ class NetworkedZone {
   std::string log;
   std::mutex notes_mutex;
   std::string notes;
+  std::map<std::string, std::chrono::seconds> ahead;  ///< How far a party's clock is.
+  std::optional<std::size_t> work_bytes;  ///< None, so that a test can reach into the explainer.
+  hxai::Epsilon budget{5000};
   double scale = 1;
   bool is_unreadable = false;
   PausingExplainer explainer;

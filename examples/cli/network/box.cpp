@@ -27,8 +27,7 @@ class BoxCommand : public PartyCommand {
     auto& running = add_main([this] { return answer(); });
     source_.declare(running);
     network_.declare_with_dealer(running);
-    running.add_option("--id", id_, "The household, if the zone has more than one")
-        ->type_name("ID");
+    declare_id(running);
     running
         .add_option("--trust-aggregator", trusted_, "Split trust needs one of its two among these")
         ->type_name("KEY");
@@ -43,14 +42,41 @@ class BoxCommand : public PartyCommand {
     add("accept", "Consent to one of them", [this] { return accept(); })
         .add_option("id", offer_, "The start of its id")
         ->required();
+    add("withdraw", "Give nothing more under one that was accepted", [this] { return withdraw(); })
+        .add_option("id", offer_, "The start of its id")
+        ->required();
+    auto& checking = add("check", "Read the meter files strictly, and name the first fault",
+                         [this] { return check(); });
+    checking.get_option("--state")->required(false)->description("Not needed");
+    source_.declare(checking);
+    declare_id(checking);
   }
 
  private:
-  int answer() const {
-    const pilot::Zone zone = source_.zone(pilot::Reader::box);
+  void declare_id(CLI::App& action) {
+    action.add_option("--id", id_, "The household, if the zone has more than one")->type_name("ID");
+  }
+
+  const pilot::Member& member_of(const pilot::Zone& zone) const {
     if (!id_ && zone.size() > 1)
       throw InputError{"the zone has several households, so name one with --id"};
-    const pilot::Member member = id_ ? zone.member(*id_) : zone.members.front();
+    return id_ ? zone.member(*id_) : zone.members.front();
+  }
+
+  int check() const {
+    const pilot::Zone zone = source_.zone(pilot::Reader::owner);
+    const pilot::Member& member = member_of(zone);
+    meter::Notes notes;
+    member.load(member.policy.service, notes);
+    print_notes(notes);
+    std::cout << "The meter files have no fault from " << to_string(*member.policy.service)
+              << ".\n";
+    return exit_answered;
+  }
+
+  int answer() const {
+    const pilot::Zone zone = source_.zone(pilot::Reader::box);
+    const pilot::Member& member = member_of(zone);
     net::BoxOptions options{member.policy, std::chrono::seconds{work_time_}};
     options.policy.aggregators = parse_keys("--trust-aggregator", trusted_);
     const auto surroundings = network_.surroundings(zone.name);
@@ -70,20 +96,10 @@ class BoxCommand : public PartyCommand {
       std::ofstream{notes, std::ios::app}
           << format_instant(system_now()) + ' ' + printable(note) + '\n';
     };
-    const auto readings = [member, note = options.notes, notes] {
-      try {
-        meter::Notes unlogged;
-        return member.load(unlogged);
-      } catch (const InputError& fault) {
-        // The cause may quote a reading, which a log must not hold.
-        note(fault.what());
-        throw InputError{"the meter files cannot be read; the cause is in " +
-                         quote(notes.string())};
-      }
-    };
-    return serve(
-        net::BoxNode{surroundings, std::move(kept), readings, TreeShap{}, std::move(options)},
-        network_);
+    auto readings = net::ReadingsSource::in_files(zone.categories, zone.time_zone, member.load);
+    return serve(net::BoxNode{surroundings, std::move(kept), std::move(readings), TreeShap{},
+                              std::move(options)},
+                 network_);
   }
 
   int offers() const {
@@ -102,6 +118,14 @@ class BoxCommand : public PartyCommand {
     const Agreement offer = net::pick(net::offers_to(kept), offer_);
     net::accept(kept, offer);
     std::cout << offer << "It is accepted.\n";
+    return exit_answered;
+  }
+
+  int withdraw() const {
+    const auto kept = store();
+    const Agreement offer = net::pick(net::offers_to(kept), offer_);
+    net::withdraw(kept, offer);
+    std::cout << offer << "It is withdrawn from; hxai box accept takes that back.\n";
     return exit_answered;
   }
 

@@ -123,7 +123,18 @@ class PartyCommand {
         std::cerr << "note: created a key and a ledger in " << hxai::printable(folder_) << '\n';
       return exit_answered;
     });
+    if (!hxai::net::lives_in_one_place(role)) return;
+    add("move", "Let this copy of a folder run, and stop its original for good",
+        [this] {
+          using hxai::net::Original;
+          move_store(folder_, role_, is_original_gone_ ? Original::gone : Original::in_place);
+          std::cout << "The party now lives in " << hxai::printable(folder_) << ".\n";
+          return exit_answered;
+        })
+        .add_flag("--original-is-gone", is_original_gone_,
+                  "It is deleted, and has not run since the copy was made");
   }
+
   PartyCommand(const PartyCommand&) = delete;
   PartyCommand& operator=(const PartyCommand&) = delete;
   ~PartyCommand() = default;
@@ -152,7 +163,13 @@ class PartyCommand {
       throw hxai::StorageError{"there is no ledger in " + hxai::quote(folder_) +
                                "; a new party starts with: hxai " + command_->get_name() + " keys"};
     }
-    return open_store(folder_, role_);
+    const bool was_lost = !std::filesystem::exists(hxai::net::shelf_in(folder_));
+    auto kept = open_store(folder_, role_);
+    if (was_lost) {
+      std::cerr << "note: messages.sqlite was missing, and is made anew; it fills again while the "
+                   "party runs\n";
+    }
+    return kept;
   }
 
  private:
@@ -168,6 +185,7 @@ class PartyCommand {
   CLI::App* command_;
   hxai::net::Role role_;
   std::string folder_;
+  bool is_original_gone_ = false;
   std::map<const CLI::App*, Run> actions_;
 };
 

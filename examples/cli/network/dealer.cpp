@@ -43,7 +43,9 @@ struct TermsOptions {
         ->type_name("KIND");
     command.add_option("--category", categories, "One that a query may name (default: all)")
         ->type_name("NAME");
-    command.add_option("--most-epsilon", most_epsilon, "For one query (default: the budget)")
+    command
+        .add_option("--most-epsilon", most_epsilon,
+                    "For one query (default: a third of the budget)")
         ->type_name("E");
     command.add_option("--finest", finest, "The shortest window or step (default 1h)");
     command
@@ -67,11 +69,11 @@ struct TermsOptions {
     if (aggregators.size() == 2) terms.trusts.push_back(Trust::split);
     if (!trusts.empty()) terms.trusts = Json(trusts).get<std::vector<Trust>>();
     if (!kinds.empty()) terms.kinds = Json(kinds).get<std::vector<QueryKind>>();
-    for (const auto queries : {QueryClass::general, QueryClass::specific}) {
-      if (most_epsilon)
-        terms.allowances.push_back(
-            {queries, terms.finest.time_of_day, Epsilon::parse(*most_epsilon)});
-    }
+    const Epsilon most = most_epsilon
+                             ? Epsilon::parse(*most_epsilon)
+                             : Epsilon::from_millionths((terms.budget.millionths() + 2) / 3);
+    for (const auto queries : {QueryClass::general, QueryClass::specific})
+      terms.allowances.push_back({queries, terms.finest.time_of_day, most});
     return terms;
   }
 };

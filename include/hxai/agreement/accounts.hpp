@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -25,15 +26,27 @@ class Accounts {
   /// So that nobody can fill a household's disk by asking. Strangers have a count of their own.
   static constexpr std::size_t max_unpaid_a_day = 100;
 
+  /// A date this far past an end came from a wrong clock. A party that had really lived so long
+  /// would have recorded a date in between.
+  static constexpr std::chrono::years implausibly_late{5};
+
   void apply(const Entry& entry) {
-    if (date_of(entry.time) > date_of(latest_time_)) unpaid_today_ = {};
+    if (date_of(entry.time) != today_) unpaid_today_ = {};
+    today_ = date_of(entry.time);
+    days_.insert(today_);
     std::visit([this](const auto& happened) { this->record(happened); }, entry.event);
-    latest_time_ = std::max(latest_time_, entry.time);
     ++entries_;
   }
 
   std::size_t entries() const { return entries_; }
-  Instant latest_time() const { return latest_time_; }
+  bool has_seen(Date day) const { return days_.contains(day); }
+
+  /// The first day on the record that shows `last` to be over, whatever the clock says now.
+  std::optional<Date> day_after(Date last) const {
+    const auto later = days_.upper_bound(last);
+    if (later == days_.end() || *later - last > implausibly_late) return std::nullopt;
+    return *later;
+  }
 
   /// Zero until the household has set one.
   Epsilon budget() const { return budget_; }
@@ -42,6 +55,8 @@ class Accounts {
 
   /// The revision in force, or null if the household has not accepted the agreement.
   const Agreement* agreement(const Digest& id) const { return find(agreements_, id); }
+  const std::map<Digest, Agreement>& agreements() const { return agreements_; }
+  bool withdrawn(const Digest& agreement) const { return withdrawn_.contains(agreement); }
   const std::optional<PublicKey>& first_dealer() const { return first_dealer_; }
   bool revoked(const Digest& agreement, const PublicKey& dealer) const {
     return revoked_.contains({agreement, dealer});
@@ -60,7 +75,7 @@ class Accounts {
   /// Whether it is news today, and within the day's count.
   bool has_room_for(const event::Unpaid& unpaid, Instant now) const {
     const auto& noted = unpaid_today_.at(unpaid.is_authentic() ? 1 : 0);
-    return date_of(now) > date_of(latest_time_) ||
+    return date_of(now) != today_ ||
            (noted.size() < max_unpaid_a_day && !noted.contains({unpaid.query, unpaid.denied}));
   }
 
@@ -96,10 +111,20 @@ class Accounts {
   void record(const event::Published& published) {
     published_.emplace(published.query, published.sum);
   }
+  void record(const event::Consent& consent) {
+    withdrawn_.erase(consent.agreement);
+    if (!consent.is_given) withdrawn_.insert(consent.agreement);
+  }
+
+  void record(event::ClockConfirmed /*tag*/) {
+    days_.erase(days_.upper_bound(today_), days_.end());
+  }
   static void record(event::DayBegan /*tag*/) {}
 
   std::size_t entries_ = 0;
-  Instant latest_time_{};
+  Date today_{};  ///< Of the last entry.
+  std::set<Date> days_;
+  std::set<Digest> withdrawn_;
   Epsilon budget_;
   Epsilon spent_;
   std::map<Digest, Agreement> agreements_;

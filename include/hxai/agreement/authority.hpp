@@ -20,6 +20,20 @@ inline bool is_own_dealer(const Accounts& accounts, const std::vector<PublicKey>
                          : contains(dealers, dealer);
 }
 
+/// Whether `last` is over, by the clock or by the record. Either may be wrong, so it names them.
+inline std::optional<Denial> check_last_day(const Accounts& accounts, std::string_view what,
+                                            Date last, Instant now) {
+  const auto later = accounts.day_after(last);
+  if (date_of(now) <= last && !later) return std::nullopt;
+  std::string message =
+      concat(what, ' ', format_day(last), ", and the clock says ", format_day(date_of(now)));
+  if (date_of(now) <= last) {
+    message += concat(" but has said ", format_day(*later),
+                      "; if it was wrong then, its owner runs hxai ledger --clock-is-right");
+  }
+  return Denial{Reason::expired, message};
+}
+
 /// That the query is signed under an accepted agreement, and that both are in force.
 inline std::optional<Denial> check_authority(const Accounts& accounts,
                                              const std::vector<PublicKey>& dealers,
@@ -36,20 +50,22 @@ inline std::optional<Denial> check_authority(const Accounts& accounts,
     return Denial{Reason::revoked, "the agreement was revoked"};
   }
 
-  const Date latest = date_of(std::max(now, accounts.latest_time()));
+  if (accounts.withdrawn(agreement->id())) {
+    return Denial{Reason::withdrawn, "the household has withdrawn from the agreement"};
+  }
   if (const auto& validity = agreement->terms().validity) {
-    if (latest > as_date(validity->to())) {
-      return Denial{Reason::expired, "the agreement ended on " + format_day(validity->to())};
-    }
     if (date_of(now) < as_date(validity->from())) {
       return Denial{Reason::not_yet_valid,
-                    "the agreement starts on " + format_day(validity->from())};
+                    concat("the agreement starts on ", format_day(validity->from()),
+                           ", and the clock says ", format_day(date_of(now)))};
     }
+    if (auto denial =
+            check_last_day(accounts, "the agreement's last day is", as_date(validity->to()), now))
+      return denial;
   }
-  if (const auto& deadline = query.scope().deadline; deadline && latest > *deadline) {
-    return Denial{Reason::expired, "the query's deadline was " + format_day(*deadline)};
-  }
-  return std::nullopt;
+  const auto& deadline = query.scope().deadline;
+  return deadline ? check_last_day(accounts, "the query's deadline is", *deadline, now)
+                  : std::nullopt;
 }
 
 inline std::optional<Denial> check_granularity(const Granularity& finest, const Request& request,

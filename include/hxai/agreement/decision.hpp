@@ -22,6 +22,8 @@ struct Quote {
   Epsilon left;                            ///< Of the household's budget, afterwards.
   std::optional<Settlement> settlement{};  ///< If the query has a bid.
 
+  Epsilon spare{};  ///< What the tighter of the two budgets has left afterwards, if it is charged.
+
   Epsilon cost() const { return stored ? Epsilon{} : epsilon; }
 };
 
@@ -114,7 +116,8 @@ struct Standing {
       return Denial{Reason::epsilon_too_high, concat("the query needs epsilon ", floor,
                                                      ", and the household gives ", epsilon)};
     }
-    return Quote{epsilon, false, accounts->left() - epsilon, std::move(settlement)};
+    return Quote{epsilon, false, accounts->left() - epsilon, std::move(settlement),
+                 std::min(accounts->left(), agreement_left()) - epsilon};
   }
 
   /// Nobody pays to size a query that they would deny, or have already answered.

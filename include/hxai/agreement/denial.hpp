@@ -34,14 +34,16 @@ enum class Reason : std::uint8_t {
   cohort_too_small,
   not_published,
   not_sized,
+  withdrawn,
+  wrong_clock,
 };
 
-constexpr std::array<std::string_view, 18> names_of(Reason /*tag*/) {
+constexpr std::array<std::string_view, 20> names_of(Reason /*tag*/) {
   return {"unknown_agreement", "forged",           "altered",          "revoked",
           "not_yet_valid",     "expired",          "out_of_scope",     "too_fine",
           "epsilon_too_high",  "opted_out",        "untrusted",        "outside_service_period",
           "period_not_ended",  "agreement_budget", "household_budget", "cohort_too_small",
-          "not_published",     "not_sized"};
+          "not_published",     "not_sized",        "withdrawn",        "wrong_clock"};
 }
 
 /// A refusal. It costs nothing, and depends on public facts only.

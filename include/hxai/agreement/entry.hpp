@@ -27,6 +27,12 @@ struct Revoked {
   PublicKey dealer;
 };
 
+/// The household leaves an agreement, or takes that back.
+struct Consent {
+  Digest agreement;
+  bool is_given;
+};
+
 struct Charged {
   Digest query;
   Digest agreement;
@@ -59,13 +65,16 @@ struct Published {
 /// Records only its time, so that turning the clock back cannot revive an expired agreement.
 struct DayBegan {};
 
+/// The owner's word that the clock is right now, so that entries of later days were misdated.
+struct ClockConfirmed {};
+
 }  // namespace event
 
 /// One line of a ledger. No entry holds a reading or a noise-free value.
 struct Entry {
   Instant time;
   std::variant<event::BudgetSet, event::Accepted, event::Revoked, event::Charged, event::Unpaid,
-               event::Published, event::DayBegan>
+               event::Published, event::DayBegan, event::Consent, event::ClockConfirmed>
       event;
 };
 

@@ -48,6 +48,12 @@ inline Json fields_of(const Published& published) {
 
 inline Json fields_of(DayBegan /*tag*/) { return {{"event", "day"}}; }
 
+inline Json fields_of(const Consent& consent) {
+  return {{"event", consent.is_given ? "rejoined" : "withdrawn"}, {"agreement", consent.agreement}};
+}
+
+inline Json fields_of(ClockConfirmed /*tag*/) { return {{"event", "clock"}}; }
+
 }  // namespace event
 
 inline void to_json(Json& json, const Entry& entry) {
@@ -84,6 +90,10 @@ inline Entry entry_from(const Json& json) {
                                    from_hex(fields.get<std::string>("release"))}};
   }
   if (name == "day") return {time, event::DayBegan{}};
+  if (name == "clock") return {time, event::ClockConfirmed{}};
+  if (name == "withdrawn" || name == "rejoined") {
+    return {time, event::Consent{fields.get<Digest>("agreement"), name == "rejoined"}};
+  }
   throw InputError{"unknown event " + quote(name)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
@@ -16,28 +17,25 @@ namespace hxai {
 template <Ledger L>
 void set_budget(L& ledger, Epsilon budget, Instant now = system_now()) {
   HouseholdPolicy{budget}.check();
-  ledger.transact(0, [&](std::span<const Entry> /*unseen*/) {
-    return std::vector<Entry>{{now, event::BudgetSet{budget}}};
-  });
+  append_to(ledger, {now, event::BudgetSet{budget}});
 }
+
+/// What an accountant does if its policy has a higher budget than its ledger.
+enum class HigherBudget : std::uint8_t { refuse, ignore };
 
 /// Answers signed queries under accepted agreements, within each agreement's budget and the
 /// household's. Threads may share one, and accountants may share a ledger.
 template <Ledger L>
 class IcaAccountant {
  public:
-  /// Records the policy's budget if the ledger has none or a higher one. Throws if it has a lower
-  /// one: a restart must not raise a budget, which takes `set_budget`.
-  IcaAccountant(HouseholdPolicy policy, L ledger, Clock clock = system_now)
+  /// Records the policy's budget if the ledger has none or a higher one. A lower one stands:
+  /// a restart must not raise a budget, which takes `set_budget`.
+  IcaAccountant(HouseholdPolicy policy, L ledger, Clock clock = system_now,
+                HigherBudget higher = HigherBudget::refuse)
       : policy_{std::move(policy)}, record_{std::move(ledger), policy_.dealers, std::move(clock)} {
     policy_.check();
-    const Epsilon recorded = record_.transact([&](Transaction& transaction) {
-      const Epsilon budget = transaction.accounts->budget();
-      if (budget == Epsilon{} || budget > policy_.budget)
-        transaction.add(event::BudgetSet{policy_.budget});
-      return budget;
-    });
-    if (recorded != Epsilon{} && recorded < policy_.budget) {
+    const Epsilon recorded = record_.limit_budget(policy_.budget);
+    if (higher == HigherBudget::refuse && recorded != Epsilon{} && recorded < policy_.budget) {
       throw InputError{concat("the ledger records a budget of ", recorded, ", not ", policy_.budget,
                               "; only set_budget raises it")};
     }
@@ -53,6 +51,19 @@ class IcaAccountant {
   /// Throws InputError unless the agreement's dealer signed the revocation.
   void revoke(const Revocation& revocation) { record_.revoke(revocation); }
 
+  /// From then on it gives nothing under that agreement, not even a stored answer. Only `rejoin`
+  /// undoes it, since programs call `accept` at every start.
+  void withdraw(const Agreement& agreement) { record_.consent(agreement.id(), false); }
+  void rejoin(const Agreement& agreement) { record_.consent(agreement.id(), true); }
+
+  /// The revision that it has accepted, if any.
+  std::optional<Agreement> accepted(const Digest& id) {
+    return record_.transact([&](const Transaction& transaction) {
+      const Agreement* held = transaction.accounts->agreement(id);
+      return held != nullptr ? std::optional{*held} : std::nullopt;
+    });
+  }
+
   /// What `spend` would decide now. It writes nothing.
   Outcome<Quote> quote(const Query& query) {
     return record_.transact([&](const Transaction& transaction) {
@@ -66,8 +77,7 @@ class IcaAccountant {
   }
 
   /// Records the denial of a query that the box itself cannot answer, and returns it. A query
-  /// without
-  /// authority is denied for that instead.
+  /// without authority is denied for that instead.
   Denial refuse(const Query& query, const Denial& misfit) {
     return record_.transact([&](Transaction& transaction) {
       Denial denial =

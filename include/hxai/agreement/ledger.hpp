@@ -37,6 +37,11 @@ std::vector<Entry> entries_of(L& ledger) {
   return entries;
 }
 
+template <Ledger L>
+void append_to(L& ledger, const Entry& entry) {
+  ledger.transact(0, [&](std::span<const Entry> /*all*/) { return std::vector{entry}; });
+}
+
 /// A ledger that ends with the process, so it is for simulations and tests, not for a real home.
 /// A copy is the same ledger, never a second budget.
 class MemoryLedger {

@@ -16,6 +16,12 @@ namespace hxai {
 
 using Clock = std::function<Instant()>;
 
+/// The owner's own act, after a clock has run ahead: dates past `now` no longer end an agreement.
+template <Ledger L>
+void confirm_clock(L& ledger, Instant now = system_now()) {
+  append_to(ledger, {now, event::ClockConfirmed{}});
+}
+
 /// A party's ledger with its accounts kept up to date, and the agreements that it has accepted.
 /// Threads may share one, and several may share a ledger.
 template <Ledger L>
@@ -34,7 +40,7 @@ class Record {
 
     /// Makes today's date durable, if nothing else will.
     void mark_day() {
-      if (added.empty() && date_of(now) > date_of(accounts->latest_time())) add(event::DayBegan{});
+      if (added.empty() && !accounts->has_seen(date_of(now))) add(event::DayBegan{});
     }
   };
 
@@ -92,6 +98,26 @@ class Record {
       }
       if (accounts_.revoked(revocation.agreement, revocation.dealer)) return false;
       transaction.add(event::Revoked{revocation.agreement, revocation.dealer});
+      return true;
+    });
+  }
+
+  /// Records the budget if there is none or a higher one. Returns the one before, or zero.
+  Epsilon limit_budget(Epsilon budget) {
+    return transact([&](Transaction& transaction) {
+      const Epsilon before = accounts_.budget();
+      if (before == Epsilon{} || before > budget) transaction.add(event::BudgetSet{budget});
+      return before;
+    });
+  }
+
+  /// Withdraws from an accepted agreement, or rejoins it. False if that changes nothing.
+  bool consent(const Digest& agreement, bool is_given) {
+    return transact([&](Transaction& transaction) {
+      if (accounts_.agreement(agreement) == nullptr)
+        throw InputError{"the agreement has not been accepted"};
+      if (accounts_.withdrawn(agreement) != is_given) return false;
+      transaction.add(event::Consent{agreement, is_given});
       return true;
     });
   }

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -15,6 +16,7 @@
 #include <hxai/agreement/entry_json.hpp>
 #include <hxai/agreement/ledger.hpp>
 #include <hxai/core/crypto.hpp>
+#include <hxai/core/file.hpp>
 #include <hxai/core/json_parser.hpp>
 #include <hxai/core/sqlite.hpp>
 
@@ -26,22 +28,31 @@ class SqliteLedger {
  public:
   static constexpr bool is_durable = true;
 
+  /// The one file in which a party's ledger may grow. A copy carries it along, and so shows itself.
+  struct Home {
+    std::string role;
+    std::filesystem::path path;  ///< Where it was last seen.
+    FileIdentity file;
+  };
+
   /// A new household, with a new key. Throws StorageError if the file exists.
   static SqliteLedger create(const std::filesystem::path& path) {
-    return SqliteLedger{sqlite::Database::create(path, format, [](sqlite::Database& database) {
-      const SigningKey key;
-      database.run("CREATE TABLE household (secret_key TEXT NOT NULL, last_hash TEXT NOT NULL)");
-      database.run(
-          "CREATE TABLE entries (number INTEGER PRIMARY KEY, entry TEXT NOT NULL, "
-          "hash TEXT NOT NULL)");
-      database.run("INSERT INTO household VALUES (?, ?)", key.secret_hex(), key.public_key().hex());
-    })};
+    return SqliteLedger{
+        path, sqlite::Database::create(path, format, [](sqlite::Database& database) {
+          const SigningKey key;
+          database.run(
+              "CREATE TABLE household (secret_key TEXT NOT NULL, last_hash TEXT NOT NULL)");
+          database.run(
+              "CREATE TABLE entries (number INTEGER PRIMARY KEY, entry TEXT NOT NULL, "
+              "hash TEXT NOT NULL)");
+          database.run("INSERT INTO household VALUES (?, ?)", key, key.public_key().hex());
+        })};
   }
 
   /// Migrates a file from an earlier version. Throws StorageError if it is missing, damaged or from
   /// a newer one.
   static SqliteLedger open(const std::filesystem::path& path) {
-    SqliteLedger ledger{sqlite::Database::open(path, format)};
+    SqliteLedger ledger{path, sqlite::Database::open(path, format)};
     static_cast<void>(entries_of(ledger));  // checks every hash
     return ledger;
   }
@@ -60,6 +71,7 @@ class SqliteLedger {
       number += std::ssize(unseen);
 
       const auto added = update(unseen);
+      if (!added.empty()) check_home(read_home());
       for (const auto& entry : added) {
         const std::string text = canonical(entry);
         static_cast<void>(entry_from(parse_json(text)));  // what is stored must open again
@@ -67,6 +79,36 @@ class SqliteLedger {
         database.run("INSERT INTO entries VALUES (?, ?, ?)", ++number, text, hash);
       }
       if (!added.empty()) database.run("UPDATE household SET last_hash = ?", hash);
+    });
+  }
+
+  /// None unless it was settled.
+  std::optional<Home> home() const {
+    const std::scoped_lock lock{store_->mutex};
+    return read_home();
+  }
+
+  /// This very file, as a home.
+  Home here(const std::string& role) const { return {role, store_->path, store_->file}; }
+
+  /// Binds it to this file. Throws StorageError if it is bound to another.
+  void settle(const std::string& role) {
+    const std::scoped_lock lock{store_->mutex};
+    store_->database.transaction([&] {
+      const auto held = read_home();
+      check_home(held);
+      if (!held || held->path != store_->path) write_home(here(role));
+    });
+  }
+
+  /// Makes this copy the home. With the `original`, that stops for good first, and what it recorded
+  /// since the copy was made comes along. After a crash, call it again.
+  void take_over(const std::string& role, SqliteLedger* original) {
+    const std::scoped_lock lock{store_->mutex};
+    auto& database = store_->database;
+    database.transaction([&] {
+      if (original != nullptr) original->hand_over(here(role), database);
+      write_home(here(role));
     });
   }
 
@@ -87,20 +129,67 @@ class SqliteLedger {
   static constexpr sqlite::Format format{"ledger", 0x48584C47 /* "HXLG" */, migrations};
 
   struct Store {
-    explicit Store(sqlite::Database opened)
-        : database{std::move(opened)}, key{read_key(database)} {}
+    Store(const std::filesystem::path& name, sqlite::Database opened)
+        : path{std::filesystem::canonical(name)},
+          file{FileIdentity::of(path)},
+          database{std::move(opened)},
+          key{read_key(database)} {}
+
+    std::filesystem::path path;
+    FileIdentity file;
 
     sqlite::Database database;
     SigningKey key;
     std::mutex mutex;
   };
 
-  explicit SqliteLedger(sqlite::Database database)
-      : store_{std::make_shared<Store>(std::move(database))} {}
+  SqliteLedger(const std::filesystem::path& path, sqlite::Database database)
+      : store_{std::make_shared<Store>(path, std::move(database))} {}
+
+  std::optional<Home> read_home() const {
+    if (!store_->database.has_table("home")) return std::nullopt;
+    const auto row = store_->database.row("SELECT role, path, inode, born FROM home");
+    return Home{row.text(0), row.text(1), {row.integer(2), row.integer(3)}};
+  }
+
+  void write_home(const Home& home) {
+    store_->database.run("DROP TABLE IF EXISTS home");
+    store_->database.run("CREATE TABLE home (role TEXT, path TEXT, inode INTEGER, born INTEGER)");
+    store_->database.run("INSERT INTO home VALUES (?, ?, ?, ?)", home.role, home.path.string(),
+                         home.file.inode, home.file.born);
+  }
+
+  void check_home(const std::optional<Home>& home) const {
+    if (!home || home->file.is(store_->file)) return;
+    store_->database.fail(concat(
+        "it is a copy, or was moved away: the party lives in ", quote(home->path.string()),
+        ". Two of them would answer twice. To move it here, run hxai ", home->role, " move"));
+  }
+
+  /// Gives the copy the entries that it lacks, and writes no more.
+  void hand_over(const Home& next, sqlite::Database& copy) {
+    const std::scoped_lock lock{store_->mutex};
+    auto& database = store_->database;
+    database.transaction([&] {
+      if (const auto held = read_home(); !held || !held->file.is(next.file)) check_home(held);
+      const auto count = copy.row("SELECT count(*) FROM entries").integer(0);
+      std::string hash = copy.row("SELECT last_hash FROM household").text(0);
+      static_cast<void>(
+          read_after(database, count, hash));  // it must carry on from the copy's last
+      for (auto rows =
+               database.select("SELECT number, entry, hash FROM entries WHERE number > ?", count);
+           rows.next();) {
+        copy.run("INSERT INTO entries VALUES (?, ?, ?)", rows.integer(0), rows.text(1),
+                 rows.text(2));
+      }
+      copy.run("UPDATE household SET last_hash = ?", hash);
+      write_home(next);
+    });
+  }
 
   static SigningKey read_key(const sqlite::Database& database) {
     try {
-      return SigningKey::from_secret_hex(database.row("SELECT secret_key FROM household").text(0));
+      return database.row("SELECT secret_key FROM household").key(0);
     } catch (const InputError&) {
       database.fail("it is damaged: the key is unreadable");
     }

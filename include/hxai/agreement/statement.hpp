@@ -19,7 +19,8 @@ class Statement {
  public:
   struct Line {
     Instant time;
-    std::string event;  ///< budget, accepted, revoked, answered, repeated or denied
+    /// budget, accepted, revoked, withdrawn, rejoined, clock, answered, repeated or denied
+    std::string event;
     std::string who{};
     std::string what{};
     Epsilon cost{};
@@ -72,6 +73,17 @@ class Statement {
   std::optional<Line> line_for(const event::Revoked& revoked) const {
     return Line{{}, "revoked", entity_of(revoked.agreement), "by the dealer"};
   }
+  std::optional<Line> line_for(const event::Consent& consent) const {
+    return Line{{},
+                consent.is_given ? "rejoined" : "withdrawn",
+                entity_of(consent.agreement),
+                "by the household"};
+  }
+
+  static std::optional<Line> line_for(const event::ClockConfirmed& /*tag*/) {
+    return Line{{}, "clock", "household", "later dates above came from a wrong clock"};
+  }
+
   std::optional<Line> line_for(const event::Charged& charged) const {
     Line line = asked("answered", charged.agreement, charged.request);
     line.cost = charged.epsilon;

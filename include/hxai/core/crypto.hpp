@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <sodium.h>
@@ -97,6 +98,16 @@ inline Digest digest_of(std::string_view purpose, ByteView bytes) {
                    std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
+/// Text that holds a key's seed. It is wiped with the object, and must not grow meanwhile.
+struct SecretText {
+  explicit SecretText(std::string secret) : text{std::move(secret)} {}
+  SecretText(const SecretText&) = delete;
+  SecretText& operator=(const SecretText&) = delete;
+  ~SecretText() { sodium_memzero(text.data(), text.size()); }
+
+  std::string text;
+};
+
 /// An Ed25519 key pair.
 class SigningKey {
  public:
@@ -108,10 +119,14 @@ class SigningKey {
 
   /// The key that `secret_hex` described.
   static SigningKey from_secret_hex(std::string_view hex) {
-    auto seed = FixedBytes<crypto_sign_SEEDBYTES, SigningKey>::parse(hex).bytes;
+    std::array<std::uint8_t, crypto_sign_SEEDBYTES> seed{};
+    const bool is_seed =
+        hex.size() == 2 * seed.size() && sodium_hex2bin(seed.data(), seed.size(), hex.data(),
+                                                        hex.size(), nullptr, nullptr, nullptr) == 0;
     SigningKey key;
     crypto_sign_seed_keypair(key.public_.bytes.data(), key.secret_.data(), seed.data());
     sodium_memzero(seed.data(), seed.size());
+    if (!is_seed) throw InputError{concat("expected ", 2 * seed.size(), " hex digits")};
     return key;
   }
 
@@ -122,6 +137,7 @@ class SigningKey {
   ~SigningKey() { sodium_memzero(secret_.data(), secret_.size()); }
 
   const PublicKey& public_key() const { return public_; }
+  /// Hold it in a SecretText.
   std::string secret_hex() const { return to_hex(ByteView{secret_}.first(crypto_sign_SEEDBYTES)); }
 
   Signature sign(const Digest& digest) const {

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include <hxai/core/crypto.hpp>
+#include <hxai/core/descriptor.hpp>
 #include <hxai/core/error.hpp>
 #include <hxai/core/text.hpp>
 
@@ -51,6 +52,11 @@ class Database {
       return {first, first + sqlite3_column_bytes(statement_.get(), column)};
     }
 
+    /// Throws InputError if it holds none.
+    SigningKey key(int column) const {
+      return SigningKey::from_secret_hex(SecretText{text(column)}.text);
+    }
+
     Bytes bytes(int column) const {
       const std::string content = text(column);
       return {content.begin(), content.end()};
@@ -69,15 +75,10 @@ class Database {
   template <class Fill>
   static Database create(const std::filesystem::path& path, const Format& format,
                          const Fill& fill) {
-    const auto fail = [&](int code) {
-      return StorageError{concat("cannot create ", format.noun, ' ', quote(path.string()), ": ",
-                                 std::generic_category().message(code))};
-    };
+    const std::string verb = concat("create ", format.noun);
     {
       std::string draft = path.string() + ".new-XXXXXX";
-      const int descriptor = ::mkstemp(draft.data());  // with mode 0600
-      if (descriptor < 0) throw fail(errno);
-      ::close(descriptor);
+      if (!Descriptor{::mkstemp(draft.data())}) fail_to(verb, path);  // with mode 0600
       const std::unique_ptr<const char, int (*)(const char*)> remover{draft.c_str(), ::unlink};
 
       Database database{draft, format};
@@ -86,9 +87,9 @@ class Database {
         database.run(concat("PRAGMA user_version = ", format.version()));
         fill(database);
       });
-      // The next commit syncs the folder, and this name with it.
-      if (::link(draft.c_str(), path.c_str()) != 0) throw fail(errno);
+      if (::link(draft.c_str(), path.c_str()) != 0) fail_to(verb, path);
     }
+    sync_name(path);
     return open(path, format);
   }
 
@@ -101,6 +102,10 @@ class Database {
     }
     const bool is_current = database.version_within(format) == format.version();
     if (database.row("PRAGMA integrity_check").text(0) != "ok") database.fail("it is damaged");
+    // Not WAL, which another program may have set: a WAL file that is lost takes commits with it.
+    if (database.row("PRAGMA journal_mode = DELETE").text(0) != "delete") {
+      database.fail("it cannot be given a rollback journal");
+    }
     if (!is_current) database.migrate(format);
     return database;
   }
@@ -121,6 +126,10 @@ class Database {
     auto rows = select(sql, values...);
     if (!rows.next()) fail("it is damaged: a row is missing");
     return rows;
+  }
+
+  bool has_table(const std::string& name) const {
+    return select("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", name).next();
   }
 
   template <class... Values>
@@ -160,7 +169,6 @@ class Database {
     }
     check(status);
     sqlite3_busy_timeout(handle, patience_ms);
-    // The default rollback journal, not WAL: a WAL file that is lost takes committed rows with it.
     run("PRAGMA synchronous = EXTRA");
     run("PRAGMA fullfsync = ON");
   }
@@ -195,6 +203,10 @@ class Database {
                                SQLITE_UTF8);
   }
 
+  static int bind(sqlite3_stmt* statement, int position, const SigningKey& key) {
+    return bind(statement, position, SecretText{key.secret_hex()}.text);
+  }
+
   static int bind(sqlite3_stmt* statement, int position, ByteView value) {
     return sqlite3_bind_blob64(statement, position, value.data(), value.size(), SQLITE_TRANSIENT);
   }
@@ -209,5 +221,18 @@ class Database {
   std::string name_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, sqlite3_close};
 };
+
+/// False if the file is there already, from another process or a run that was cut short.
+template <class Create>
+bool create_once(const std::filesystem::path& path, const Create& create) {
+  try {
+    if (std::filesystem::exists(path)) return false;
+    create();
+    return true;
+  } catch (const StorageError&) {
+    if (!std::filesystem::exists(path)) throw;
+    return false;
+  }
+}
 
 }  // namespace hxai::sqlite

@@ -12,6 +12,7 @@
 
 #include <hxai/core/categories.hpp>
 #include <hxai/household/readings.hpp>
+#include <hxai/meter/faults.hpp>
 #include <hxai/meter/series.hpp>
 
 namespace hxai {
@@ -76,13 +77,17 @@ class MeterSums {
     return kwh;
   }
 
-  /// Throws InputError if the total cannot be what the wiring says.
-  void check_total(const Eigen::MatrixXd& rows, meter::Notes& notes) const {
+  /// Throws InputError if the total cannot be what the wiring says. A few such steps are faults.
+  void check_total(Eigen::MatrixXd& rows, meter::Notes& notes, meter::Faults& faults) const {
     if (!has_total(rows)) return;
     const Eigen::MatrixXd meters = with_dead_as_zero(rows);
-    if (!wiring_.exported.empty() && (sum_of(meters, wiring_.total).array() < -0.01).any()) {
-      throw InputError{
-          "the total goes below zero, so it is a net meter, and export would count twice"};
+    const Eigen::ArrayX<bool> is_negative = sum_of(meters, wiring_.total).array() < -0.01;
+    if (!wiring_.exported.empty() && is_negative.any()) {
+      const std::string fault =
+          "the total goes below zero, so it is a net meter, and export would count twice";
+      if (is_negative.count() > 3 + rows.rows() / 50) throw InputError{fault};
+      faults.add(fault);
+      for (auto column : rows.colwise()) column = is_negative.select(meter::missing, column);
     }
     if (const auto over = (unmetered_load(meters) < -1e-6).count(); over > 0) {
       notes.push_back(concat("the sub-meters add up to more than the demand in ", over, " of ",
@@ -133,14 +138,14 @@ class MeterSums {
 /// column with no reading in the period that is asked about is unmetered.
 inline Readings readings_from(const meter::Series& series, const Wiring& wiring,
                               const Categories& categories, const TimeZone& clock,
-                              meter::Notes& notes) {
+                              meter::Notes& notes, meter::Faults& faults) {
   wiring.check(categories);
   const auto names = wiring.columns();
   Eigen::MatrixXd meters(series.values.rows(), std::ssize(names));
   for (Eigen::Index column = 0; const auto& name : names)
     meters.col(column++) = series.column(name);
   const detail::MeterSums sums{wiring, categories};
-  sums.check_total(meters, notes);
+  sums.check_total(meters, notes, faults);
   Readings readings{categories, std::move(meters), sums, {series.start, series.step, clock}};
 
   std::map<std::string, Eigen::MatrixXd> contexts;
@@ -151,6 +156,13 @@ inline Readings readings_from(const meter::Series& series, const Wiring& wiring,
   }
   for (const auto& [player, values] : contexts) readings.add_context(player, values);
   return readings;
+}
+
+inline Readings readings_from(const meter::Series& series, const Wiring& wiring,
+                              const Categories& categories, const TimeZone& clock,
+                              meter::Notes& notes) {
+  meter::Faults none_forgiven;
+  return readings_from(series, wiring, categories, clock, notes, none_forgiven);
 }
 
 }  // namespace hxai

@@ -130,6 +130,7 @@ class ChannelChooser {
     if (declared || settings_->unit)
       return Channel{candidate.name, declared ? declared : settings_->unit, kind};
     if (settings_->columns.empty() && some_have_units_) return std::nullopt;
+    if (settings_->forgives && !candidate.is_numeric) return std::nullopt;  // it is dead anyway
     throw InputError{R"(its unit is unknown; set "unit" to W, kW, Wh or kWh)"};
   }
 

@@ -24,10 +24,13 @@ namespace detail {
 class Cleaner {
  public:
   Cleaner(std::span<const Track> tracks, const Resampling& settings, const TimeZone& clock,
-          Notes notes)
-      : settings_{settings}, series_{.step = settings.step, .notes = std::move(notes)} {
+          Notes notes, Faults faults)
+      : settings_{settings},
+        faults_{std::move(faults)},
+        series_{.step = settings.step, .notes = std::move(notes)} {
     if (settings.step < std::chrono::seconds{1} || settings.step > whole_day)
       throw InputError{"the step must be from a second to a day"};
+    if (tracks.empty()) return;
     Moment first = Moment::max();
     Moment last = Moment::min();
     for (const Track& track : tracks) {
@@ -72,6 +75,7 @@ class Cleaner {
           gaps, " of ", counted(static_cast<std::size_t>(series_.values.rows()), "step"),
           " missing in ", names.size() == series_.columns.size() ? "every column" : join(names)));
     }
+    series_.faults = faults_.notes();
     return std::move(series_);
   }
 
@@ -109,29 +113,51 @@ class Cleaner {
                  values[row] * scale * hours_of(length));
       }
     } else {
+      // The few rows of a new meter, or at the edge of the days that are read, need not show it.
+      if (values.size() < 12 && (track.is_part || faults_.forgives()) && !shows_pace(channel, pace))
+        return;
       check_intervals(channel, values, pace);
-      add_intervals(grid, track, pace, values, scale, is_rate);
+      add_intervals(grid, track, pace, index, scale, is_rate);
     }
     merge(channel.unit ? plausible(grid.sums(), channel) : grid.sums(),
           static_cast<Eigen::Index>(places_.at(lowercase(channel.name))));
   }
 
-  static void add_intervals(EnergyGrid& grid, const Track& track, const Pace& pace,
-                            const std::deque<double>& values, double scale, bool is_rate) {
+  /// Spreading a day's energy evenly would invent the time of day that everything here is about.
+  bool is_too_coarse(const Channel& channel, Duration length) const {
+    return channel.unit &&
+           2 * length >= 3 * std::max<Duration>(settings_.step, std::chrono::hours{1});
+  }
+
+  bool shows_pace(const Channel& channel, const Pace& pace) const {
+    return pace.longest().count() > 0 && pace.is_steady() &&
+           !is_too_coarse(channel, pace.longest());
+  }
+
+  void add_intervals(EnergyGrid& grid, const Track& track, const Pace& pace, std::size_t index,
+                     double scale, bool is_rate) {
+    const Channel& channel = track.channels[index];
     auto time = track.times.begin();
-    for (std::size_t row = 0; const double value : values) {
+    for (std::size_t row = 0; const double value : track.values[index]) {
       const Duration length = pace.length(row++);
       const Moment from = *time++ - (track.marks_ends ? length : Duration{0});
-      if (!track.lengths.empty() && time != track.times.end() && from + length > *time) {
-        throw InputError{"two rows overlap at " +
-                         format_instant(std::chrono::floor<std::chrono::seconds>(*time))};
+      if (is_too_coarse(channel, length)) {
+        faults_.add(
+            concat("its rows last ", length / std::chrono::minutes{1},
+                   " minutes, too coarse for steps of ", settings_.step / std::chrono::minutes{1}),
+            "column " + quote(channel.name));
+      } else if (!track.lengths.empty() && time != track.times.end() && from + length > *time) {
+        faults_.add("two rows overlap at " +
+                        format_instant(std::chrono::floor<std::chrono::seconds>(*time)),
+                    "column " + quote(channel.name));
+      } else {
+        grid.add(from, from + length, value * scale * (is_rate ? hours_of(length) : 1));
       }
-      grid.add(from, from + length, value * scale * (is_rate ? hours_of(length) : 1));
     }
   }
 
-  void check_intervals(const Channel& channel, const std::deque<double>& values,
-                       const Pace& pace) const {
+  static void check_intervals(const Channel& channel, const std::deque<double>& values,
+                              const Pace& pace) {
     if (pace.longest().count() == 0)
       throw InputError{"one row does not show how long an interval is"};
     if (!channel.kind && !pace.is_steady()) {
@@ -144,12 +170,6 @@ class Cleaner {
         (trend.only_rises(to_kilo(*channel.unit)) || (!channel.kind && trend.mostly_rises()))) {
       throw InputError{
           R"(it keeps rising, so it is no energy of an interval; set "kind" to counter)"};
-    }
-    // Spreading a day's energy evenly would invent the time of day that everything here is about.
-    if (2 * pace.longest() >= 3 * std::max<Duration>(settings_.step, std::chrono::hours{1})) {
-      throw InputError{concat("its rows last ", pace.longest() / std::chrono::minutes{1},
-                              " minutes, too coarse for steps of ",
-                              settings_.step / std::chrono::minutes{1})};
     }
   }
 
@@ -188,14 +208,17 @@ class Cleaner {
     for (Eigen::Index step = 0; step < sums.size(); ++step) {
       double& held = series_.values(step, column);
       if (std::abs(held - sums[step]) > 1e-9 * std::abs(held)) {
-        throw InputError{"two sources disagree on " +
-                         format_instant(series_.start + step * series_.step)};
+        faults_.add("two sources disagree on " +
+                    format_instant(series_.start + step * series_.step));
+        held = missing;
+      } else if (std::isnan(held) && std::isfinite(sums[step])) {
+        held = sums[step];
       }
-      if (std::isnan(held) && std::isfinite(sums[step])) held = sums[step];
     }
   }
 
   Resampling settings_;
+  Faults faults_;
   Series series_;
   std::vector<Pace> paces_;
   std::map<std::string, std::size_t> places_;
@@ -205,15 +228,15 @@ class Cleaner {
 
 /// Puts the tracks in order, and resamples them. Steps start on the hour of `clock`.
 inline Series clean(std::vector<Track>& tracks, const Resampling& settings,
-                    const TimeZone& clock = {}, Notes notes = {}) {
+                    const TimeZone& clock = {}, Notes notes = {}, Faults faults = Faults{}) {
   std::erase_if(tracks, [](const Track& track) { return track.times.empty(); });
-  if (tracks.empty())
-    throw InputError{"no column holds plain numbers in W, kW, Wh or kWh" +
-                     (notes.empty() ? "" : "; " + join(notes, "; "))};
   std::size_t repeated = 0;
-  for (auto& track : tracks) repeated += track.put_in_order();
+  for (auto& track : tracks) {
+    repeated += track.put_in_order(faults);
+    track.hold_last_value(settings.longest_gap);
+  }
   if (repeated > 0) notes.push_back(counted(repeated, "repeated row") + " counted once");
-  return detail::Cleaner{tracks, settings, clock, std::move(notes)}.series();
+  return detail::Cleaner{tracks, settings, clock, std::move(notes), std::move(faults)}.series();
 }
 
 }  // namespace hxai::meter

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <istream>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -50,11 +51,18 @@ inline std::size_t find_name(const std::vector<std::string>& names, const std::s
   throw InputError{"there is no column " + quote(name) + " among " + quote(join(names))};
 }
 
+/// Which lines a reader passes over.
+struct Skipping {
+  bool unfinished = false;  ///< A last line without its end.
+  bool unreadable = false;  ///< Those that are too long, too wide or not UTF-8.
+};
+
 /// Reads delimited UTF-8 a row at a time. A row is one line, which ends in LF, CRLF or CR.
 class CsvReader {
  public:
   /// Starts from the beginning of the stream, which nothing else may read meanwhile.
-  CsvReader(std::istream& in, char delimiter) : in_{&in}, delimiter_{delimiter} {
+  CsvReader(std::istream& in, char delimiter, Skipping skipping = {})
+      : in_{&in}, delimiter_{delimiter}, skipping_{skipping} {
     in.clear();
     in.seekg(0);
   }
@@ -69,25 +77,24 @@ class CsvReader {
 
   bool next_line() {
     std::size_t end = line_end();
-    if (begin_ == buffer_.size()) return false;
+    const bool is_unfinished = end == buffer_.size() && !*in_;
+    if (begin_ == buffer_.size() || (is_unfinished && skipping_.unfinished)) return false;
     ++line_;
     auto text = std::span{buffer_}.subspan(begin_, end - begin_);
     if (end + 1 < buffer_.size() && buffer_[end] == '\r' && buffer_[end + 1] == '\n') ++end;
     begin_ = std::min(end + 1, buffer_.size());
-    if (text.size() > max_line_bytes) fail(concat("it is longer than ", max_line_bytes, " bytes"));
-    check_encoding(view(text));
-    if (view(text).starts_with("\xEF\xBB\xBF")) text = text.subspan(3);
-    blank_ = trimmed(view(text)).empty() && view(text).find(delimiter_) == std::string_view::npos;
-
-    cells_.clear();
-    if (view(text).find('"') == std::string_view::npos) {
-      split_plain(view(text));
-    } else {
-      split_quoted(text);
+    try {
+      split(text);
+    } catch (const InputError& error) {
+      if (!skipping_.unreadable) throw;
+      last_unreadable_ = error.what();
+      cells_.clear();
     }
-    if (cells_.size() > max_columns) fail(concat("it has more than ", max_columns, " columns"));
     return true;
   }
+
+  /// Why, if it has skipped a line that it could not read.
+  const std::optional<std::string>& last_unreadable() const { return last_unreadable_; }
 
   /// Whether the line has no delimiter or quote either.
   bool is_blank() const { return blank_; }
@@ -122,6 +129,20 @@ class CsvReader {
       if (in_->bad()) fail("it cannot be read");
       buffer_.resize(kept + static_cast<std::size_t>(in_->gcount()));
     }
+  }
+
+  void split(std::span<char> text) {
+    if (text.size() > max_line_bytes) fail(concat("it is longer than ", max_line_bytes, " bytes"));
+    check_encoding(view(text));
+    if (view(text).starts_with("\xEF\xBB\xBF")) text = text.subspan(3);
+    blank_ = trimmed(view(text)).empty() && view(text).find(delimiter_) == std::string_view::npos;
+    cells_.clear();
+    if (view(text).find('"') == std::string_view::npos) {
+      split_plain(view(text));
+    } else {
+      split_quoted(text);
+    }
+    if (cells_.size() > max_columns) fail(concat("it has more than ", max_columns, " columns"));
   }
 
   void check_encoding(std::string_view text) const {
@@ -168,6 +189,8 @@ class CsvReader {
 
   std::istream* in_;
   char delimiter_;
+  Skipping skipping_;
+  std::optional<std::string> last_unreadable_;
   std::size_t line_ = 0;
   std::vector<char> buffer_;
   std::size_t begin_ = 0;

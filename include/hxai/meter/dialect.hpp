@@ -27,6 +27,8 @@ struct Header {
 
   std::vector<std::string> units{};  ///< From a row below the names, if there is one.
 
+  Skipping skipping{};
+
   std::size_t column(const std::string& name) const { return find_name(names, name); }
 
   /// Where to look for a column's unit.
@@ -46,7 +48,7 @@ struct Header {
 
   /// A reader whose next row is the first of the data.
   CsvReader rows(std::istream& in) const {
-    CsvReader reader{in, delimiter};
+    CsvReader reader{in, delimiter, skipping};
     while (reader.line() < line && reader.next()) {
     }
     return reader;
@@ -75,17 +77,28 @@ inline std::size_t time_column_of(const std::vector<std::string_view>& cells) {
   return static_cast<std::size_t>(time - cells.begin());
 }
 
+inline std::ptrdiff_t count_named(const auto& names) {
+  return std::ranges::count_if(names, [](const auto& name) { return !name.empty(); });
+}
+
+/// Whether a row with no time in it is spoilt data below a header that is known, not other names.
+inline bool is_spoilt(const std::vector<std::string_view>& cells, std::ptrdiff_t names_known) {
+  const auto is_figure = [](std::string_view cell) {
+    return cell.find_first_of("0123456789") == 0;
+  };
+  return names_known > 1 && count_named(cells) <= names_known &&
+         (count_named(cells) == 1 || std::ranges::any_of(cells, is_figure));
+}
+
 }  // namespace detail
 
 /// The header is the widest row of names that has a row with a time right below it.
-inline Header find_header(std::istream& in) {
+inline Header find_header(std::istream& in, Skipping skipping = {}) {
   Header best;
   std::size_t best_rows = 0;
-  const auto named = [](const Header& header) {
-    return std::ranges::count_if(header.names, [](const auto& name) { return !name.empty(); });
-  };
+  const auto named = [](const Header& header) { return detail::count_named(header.names); };
   for (const char delimiter : {',', ';', '\t'}) {
-    CsvReader reader{in, delimiter};
+    CsvReader reader{in, delimiter, skipping};
     Header above;
     for (std::size_t row = 0; row <= max_title_rows + 1 && reader.next(); ++row) {
       const auto& cells = reader.cells();
@@ -106,7 +119,8 @@ inline Header find_header(std::istream& in) {
                  detail::is_row_of_units(cells)) {
         above.units.assign(cells.begin(), cells.end());
         above.line = reader.line();
-      } else {
+      } else if (!skipping.unreadable ||
+                 !detail::is_spoilt(cells, std::max(named(above), named(best)))) {
         above = {delimiter, reader.line(), {cells.begin(), cells.end()}};
       }
     }
@@ -116,6 +130,7 @@ inline Header find_header(std::istream& in) {
         "found no time that it can read below a row of column names. Write times as 2024-03-01 "
         "17:00, with no zone's name, and put commas, semicolons or tabs between the cells"};
   }
+  best.skipping = skipping;
   return best;
 }
 

@@ -2,6 +2,7 @@
 // Opt-in: needs Abseil. Link hxai::timezones.
 
 #include <filesystem>
+#include <fstream>
 #include <istream>
 #include <iterator>
 #include <optional>
@@ -27,44 +28,50 @@ class Import {
 
   /// The stream must be seekable.
   void add(std::istream& in, const std::string& name = {}) {
-    if (!settings_.encoding && !settings_.is_growing) {
-      add_utf8(in, name);
-      return;
+    std::istringstream converted;
+    if (settings_.encoding) {
+      auto text = to_utf8({std::istreambuf_iterator<char>{in}, {}}, *settings_.encoding);
+      if (!text)
+        throw InputError{R"(its bytes do not fit the "encoding" )" + quote(*settings_.encoding)};
+      converted.str(*std::move(text));
     }
-    std::optional text{std::string{std::istreambuf_iterator<char>{in}, {}}};
-    if (settings_.encoding) text = to_utf8(*text, *settings_.encoding);
-    if (!text)
-      throw InputError{R"(its bytes do not fit the "encoding" )" + quote(*settings_.encoding)};
-    if (settings_.is_growing) text->erase(text->find_last_of("\r\n") + 1);
-    std::istringstream converted{*std::move(text)};
-    add_utf8(converted, name);
+    std::istream& utf8 = settings_.encoding ? converted : in;
+    Header header;
+    if (!faults_.attempt(
+            [&] { header = find_header(utf8, {settings_.is_growing, settings_.forgives}); }, name))
+      return;
+    TableReader table{utf8, std::move(header), name, settings_, faults_};
+    table.read(chooser_, tracks_, notes_);
+    clock_ = table.zone().value_or(clock_);
   }
 
   /// Errors name the file.
   void add(const std::filesystem::path& path) {
     const std::string name = printable(path.string());
     at_place(name, [&] {
-      auto in = open_input(path);
-      add(in, name);
+      std::ifstream in;
+      if (faults_.attempt([&] { in = open_input(path); }, name)) add(in, name);
     });
   }
 
   std::vector<Track>& tracks() { return tracks_; }
 
   Series finish() && {
-    chooser_.check_all_found();
-    return clean(tracks_, settings_.resampling, clock_, std::move(notes_));
+    faults_.attempt([&] { chooser_.check_all_found(); });
+    if (tracks_.empty()) {
+      faults_.add("no column holds plain numbers in W, kW, Wh or kWh" +
+                  (notes_.empty() ? "" : "; " + join(notes_, "; ")));
+    }
+    Series series =
+        clean(tracks_, settings_.resampling, clock_, std::move(notes_), std::move(faults_));
+    for (const auto& names : {settings_.columns, settings_.context}) series.add_missing(names);
+    return series;
   }
 
  private:
-  void add_utf8(std::istream& in, const std::string& name) {
-    TableReader table{in, name, settings_};
-    table.read(chooser_, tracks_, notes_);
-    clock_ = table.zone().value_or(clock_);
-  }
-
   Settings settings_;
   ChannelChooser chooser_{settings_};
+  Faults faults_{settings_.forgives};
   std::vector<Track> tracks_;
   TimeZone clock_;
   Notes notes_;

@@ -23,15 +23,12 @@ class Recorder {
     }
   }
 
-  /// In any order; NaN means unavailable. A reading that contradicts an earlier one, or lies years
-  /// from the others, throws InputError and is not kept.
+  /// In any order; NaN means unavailable. A reading that contradicts an earlier one throws
+  /// InputError and is not kept.
   void add(const std::string& channel, Moment time, double value) {
     Track& track = tracks_[find_name(names_, channel)];
     auto& values = track.values.front();
     if (std::isinf(value)) throw InputError{quote(channel) + " cannot be infinite"};
-    if (!track.times.empty() && std::chrono::abs(time - track.times.front()) > max_span / 2) {
-      throw InputError{quote(channel) + " has a reading decades from the others"};
-    }
     const auto place = std::ranges::lower_bound(track.times, time);
     const auto slot = values.begin() + (place - track.times.begin());
     if (place == track.times.end() || *place != time) {
@@ -44,23 +41,33 @@ class Recorder {
     }
   }
 
-  /// Bounds its memory. It keeps each channel's last reading before then, which may still hold.
+  /// Bounds its memory. It keeps each channel's last reading before then, if that may still hold.
   void forget_before(Moment time) {
     for (auto& track : tracks_) {
-      while (track.times.size() > 1 && track.times[1] <= time) {
+      while ((track.times.size() > 1 && track.times[1] <= time) ||
+             (!track.times.empty() && time - track.times.front() > era_gap)) {
         track.times.pop_front();
         track.values.front().pop_front();
       }
     }
   }
 
-  /// All that it has so far. A channel with under two readings is all missing.
+  /// All that it has so far, but for what a wrong clock has stamped. A channel with under two
+  /// readings is all missing.
   Series series() const {
-    std::vector<Track> usable;
-    std::ranges::copy_if(tracks_, std::back_inserter(usable),
-                         [](const Track& track) { return track.times.size() > 1; });
-    const Series known =
-        usable.empty() ? Series{.step = settings_.step} : clean(usable, settings_, clock_);
+    const auto [from, to] = present_era();
+    std::vector<Track> usable = tracks_;
+    for (auto& track : usable) {
+      const auto end = std::ranges::upper_bound(track.times, to) - track.times.begin();
+      const auto first = std::ranges::lower_bound(track.times, from) - track.times.begin();
+      const auto trim = [&](auto& rows) {
+        rows.erase(rows.begin() + end, rows.end());
+        rows.erase(rows.begin(), rows.begin() + (end - first > 1 ? first : end));
+      };
+      trim(track.times);
+      trim(track.values.front());
+    }
+    const Series known = clean(usable, settings_, clock_);
     Series all = known;
     all.columns = names_;
     all.values.setConstant(known.values.rows(), std::ssize(names_), missing);
@@ -70,6 +77,24 @@ class Recorder {
   }
 
  private:
+  /// Readings on either side of such a gap were not stamped by the same clock.
+  static constexpr std::chrono::years era_gap{5};
+
+  /// The first and last time of the run of readings that lies nearest to now.
+  std::pair<Moment, Moment> present_era() const {
+    std::vector<Moment> times;
+    for (const auto& track : tracks_)
+      times.insert(times.end(), track.times.begin(), track.times.end());
+    if (times.empty()) return {};
+    std::ranges::sort(times);
+    auto first = std::ranges::min_element(
+        times, {}, [now = system_now()](Moment time) { return std::chrono::abs(time - now); });
+    auto last = first;
+    while (first != times.begin() && *first - first[-1] <= era_gap) --first;
+    while (last + 1 != times.end() && last[1] - *last <= era_gap) ++last;
+    return {*first, *last};
+  }
+
   Resampling settings_;
   TimeZone clock_;
   std::vector<std::string> names_;

@@ -21,8 +21,10 @@ class RowTimes {
   RowTimes(std::istream& in, const Header& header, std::optional<DateOrder> dates)
       : start_{header.time_column} {
     auto rows = header.rows(in);
-    rows.next();
     const auto& cells = rows.cells();
+    while (rows.next() && (start_ >= cells.size() || !is_stamp(cells[start_]))) {
+    }
+    if (start_ >= cells.size()) throw InputError{"it changed while it was read"};
     const std::size_t width = std::min(cells.size(), header.names.size());
     const auto first_where = [&](const auto& wanted) -> std::optional<std::size_t> {
       for (std::size_t column = 0; column < width; ++column) {

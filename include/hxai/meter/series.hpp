@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <ostream>
@@ -10,6 +11,7 @@
 
 #include <hxai/core/csv_output.hpp>
 #include <hxai/meter/csv.hpp>
+#include <hxai/meter/number.hpp>
 #include <hxai/meter/settings.hpp>
 
 namespace hxai::meter {
@@ -21,6 +23,18 @@ struct Series {
   std::chrono::seconds step{};
   Eigen::MatrixXd values{};  ///< kWh, or for context the step's mean in its own unit.
   Notes notes{};
+  Notes faults{};  ///< The last few that were forgiven.
+
+  /// An empty column for each name that it lacks.
+  void add_missing(const std::vector<std::string>& names) {
+    for (const auto& name : names) {
+      if (std::ranges::any_of(columns, [&](const auto& held) { return same_name(held, name); }))
+        continue;
+      columns.push_back(name);
+      values.conservativeResize(values.rows(), values.cols() + 1);
+      values.rightCols(1).setConstant(missing);
+    }
+  }
 
   Eigen::VectorXd column(const std::string& name) const {
     return values.col(static_cast<Eigen::Index>(find_name(columns, name)));

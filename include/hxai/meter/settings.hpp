@@ -68,6 +68,10 @@ struct Settings {
   std::optional<std::string> encoding{};  ///< As iconv names it, if it is not UTF-8.
   /// Another program appends to the file, so a last line without its end is not whole yet.
   bool is_growing = false;
+  /// A bad cell, row or file is then missing data, and one of the series' `faults`.
+  bool forgives = false;
+  /// Rows that cannot bear on these days are skipped unread.
+  std::optional<Period> days{};
   Resampling resampling{};
 };
 

@@ -22,11 +22,13 @@ inline constexpr std::size_t max_samples = 200'000'000;
 /// Reads one file into tracks, whether it has a column for each device or a row.
 class TableReader {
  public:
-  TableReader(std::istream& in, std::string name, const Settings& settings)
+  TableReader(std::istream& in, Header header, std::string name, const Settings& settings,
+              Faults& faults)
       : in_{&in},
         name_{std::move(name)},
         settings_{&settings},
-        header_{find_header(in)},
+        faults_{&faults},
+        header_{std::move(header)},
         times_{in, header_, settings.dates},
         zone_{find_zone()} {
     for (std::size_t column = 0; column < header_.names.size(); ++column) {
@@ -59,6 +61,14 @@ class TableReader {
     std::size_t track;
     WallClock clock;
   };
+
+  /// The settings' days in any time zone, and as far around them as one row can reach.
+  static std::pair<Moment, Moment> span_of(const Settings& settings) {
+    if (!settings.days) return {Moment::min(), Moment::max()};
+    const Duration reach =
+        std::max<Duration>(settings.resampling.longest_gap, max_row_length) + 2 * whole_day;
+    return {as_date(settings.days->from()) - reach, as_date(settings.days->to()) + reach};
+  }
 
   /// What the header says of its own stamps comes first.
   std::optional<TimeZone> find_zone() const {
@@ -142,12 +152,13 @@ class TableReader {
 
   /// In the order in which they first appear.
   std::vector<Candidate> list_devices(std::size_t device, std::size_t value,
+                                      std::optional<std::size_t> unit,
                                       DeviceIndex& index_of) const {
-    const auto unit = column_called({"unit", "units", "unit_of_measurement"});
     std::vector<Candidate> candidates;
     for (auto rows = header_.rows(*in_); rows.next();) {
-      if (is_furniture(rows)) continue;
-      header_.check_width(rows, std::max({device, value, unit.value_or(0)}) + 1);
+      const std::size_t width = std::max({device, value, unit.value_or(0)}) + 1;
+      if (is_furniture(rows) || !faults_->attempt([&] { header_.check_width(rows, width); }, name_))
+        continue;
       const auto [entry, is_new] = index_of.emplace(rows.cells()[device], candidates.size());
       if (is_new)
         candidates.push_back(
@@ -159,9 +170,7 @@ class TableReader {
       if (unit && !candidate.is_numeric && unit_in(rows.cells()[*unit]))
         candidate.unit_text = rows.cells()[*unit];  // a dead meter has no other rows to say it
       if (!is_number(rows.cells()[value])) continue;
-      if (unit && candidate.is_numeric && candidate.unit_text != rows.cells()[*unit])
-        rows.fail("the unit of " + quote(candidate.name) + " changes");
-      if (unit) candidate.unit_text = rows.cells()[*unit];
+      if (unit && !candidate.is_numeric) candidate.unit_text = rows.cells()[*unit];
       candidate.is_numeric = true;
     }
 
@@ -171,7 +180,8 @@ class TableReader {
   void read_by_row(std::size_t device, std::size_t value, ChannelChooser& chooser,
                    std::vector<Track>& tracks, Notes& notes) {
     DeviceIndex index_of;
-    const auto candidates = list_devices(device, value, index_of);
+    const auto unit = column_called({"unit", "units", "unit_of_measurement"});
+    const auto candidates = list_devices(device, value, unit, index_of);
     std::vector<std::optional<Sink>> sinks;
     for (auto& channel : chooser.choose(candidates, notes)) {
       // Home Assistant writes a row when a value changes: a power then holds, and an energy counts
@@ -184,8 +194,15 @@ class TableReader {
                               : std::nullopt);
     }
     each_row({&value, 1}, notes, [&](const CsvReader& row) {
-      if (auto& sink = sinks[index_of.find(row.cells()[device])->second])
-        add(row, {&value, 1}, tracks[sink->track], sink->clock);
+      header_.check_width(row, std::max(device, unit.value_or(0)) + 1);
+      const auto listed = index_of.find(row.cells()[device]);
+      if (listed == index_of.end() || !sinks[listed->second]) return;
+      if (unit && row.cells()[*unit] != candidates[listed->second].unit_text &&
+          is_number(row.cells()[value])) {
+        row.fail("the unit of " + quote(listed->first) + " changes");
+      }
+      Sink& sink = *sinks[listed->second];
+      add(row, {&value, 1}, tracks[sink.track], sink.clock);
     });
   }
 
@@ -204,51 +221,68 @@ class TableReader {
     decimal_ = settings_->decimal ? *settings_->decimal : find_decimal_mark(*in_, header_, columns);
     const std::size_t width =
         std::max(std::ranges::max(columns), std::ranges::max(times_.columns())) + 1;
-    std::size_t samples = 0;
     std::size_t skipped = 0;
-    for (auto rows = header_.rows(*in_); rows.next();) {
+    auto rows = header_.rows(*in_);
+    while (rows.next()) {
       if (is_furniture(rows)) {
         ++skipped;
         continue;
       }
-      header_.check_width(rows, width);
-      samples += columns.size();
-      if (samples > max_samples) rows.fail(concat("there are more than ", max_samples, " values"));
-      take(rows);
+      faults_->attempt(
+          [&] {
+            header_.check_width(rows, width);
+            take(rows);
+          },
+          name_);
+      if (samples_ > max_samples) rows.fail(concat("there are more than ", max_samples, " values"));
     }
+    if (const auto& why = rows.last_unreadable()) faults_->add(*why, name_);
     if (skipped > 0) notes.push_back(counted(skipped, "line") + " of names or totals ignored");
   }
 
+  std::string place_of(const CsvReader& row, std::size_t column) const {
+    return concat("line ", row.line(), ", column ", quote(header_.names[column]), ": ");
+  }
+
+  /// Throws InputError, and adds nothing, if the row's times are wrong.
   void add(const CsvReader& row, std::span<const std::size_t> columns, Track& track,
-           WallClock& clock) const {
-    std::size_t at = times_.start_column();
+           WallClock& clock) {
     try {
       const Moment start = clock.resolve(times_.start_of(row.cells()));
-      track.add_row(start, name_, row.line());
+      if (start < wanted_.first || start > wanted_.second) {
+        track.is_part = true;
+        track.goes_on = track.goes_on || start > wanted_.second;
+        return;
+      }
       if (times_.has_lengths())
         track.lengths.push_back(
             static_cast<Track::Milliseconds>(times_.length_of(row.cells(), start, clock).count()));
-      for (std::size_t channel = 0; channel < columns.size(); ++channel) {
-        const auto value = read_number(row.cells()[at = columns[channel]], decimal_);
-        if (!value)
-          throw InputError{quote(row.cells()[at]) +
-                           " is neither a number nor a mark for a missing one"};
-        track.values[channel].push_back(*value);
-      }
+      track.add_row(start, name_, row.line());
     } catch (const InputError& error) {
-      throw InputError{
-          concat("line ", row.line(), ", column ", quote(header_.names[at]), ": ", error.what())};
+      throw InputError{place_of(row, times_.start_column()) + error.what()};
+    }
+    samples_ += columns.size();
+    for (std::size_t channel = 0; const auto column : columns) {
+      const auto value = read_number(row.cells()[column], decimal_);
+      track.values[channel++].push_back(value.value_or(missing));
+      if (value) continue;
+      faults_->add(place_of(row, column) + quote(row.cells()[column]) +
+                       " is neither a number nor a mark for a missing one",
+                   name_);
     }
   }
 
   std::istream* in_;
   std::string name_;
   const Settings* settings_;
+  Faults* faults_;
   Header header_;
   RowTimes times_;
   std::optional<TimeZone> zone_;
   std::vector<std::size_t> data_;  ///< The columns that are not times.
   DecimalMark decimal_{};
+  std::pair<Moment, Moment> wanted_ = span_of(*settings_);
+  std::size_t samples_ = 0;
 };
 
 }  // namespace hxai::meter

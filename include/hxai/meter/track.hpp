@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include <hxai/meter/faults.hpp>
+#include <hxai/meter/number.hpp>
 #include <hxai/meter/settings.hpp>
 
 namespace hxai::meter {
@@ -39,6 +41,9 @@ class Track {
   std::deque<Milliseconds> lengths;        ///< Empty unless rows say when they end.
   bool marks_ends = false;                 ///< Whether times are the ends of intervals.
 
+  bool is_part = false;  ///< Rows of other days were skipped.
+  bool goes_on = false;  ///< Some of those come after these.
+
   /// Starts a row, for which each channel then takes a value. The place is for messages.
   void add_row(Moment time, const std::string& file = {}, std::size_t line = 0) {
     const bool same_file = !files_.empty() && files_.back() == file;
@@ -50,14 +55,15 @@ class Track {
     times.push_back(time);
   }
 
-  /// Sorts the rows by time, and merges those that repeat one. Throws InputError, and changes
-  /// nothing, if two disagree. Returns how many it dropped.
-  std::size_t put_in_order() {
+  /// Sorts the rows by time, and merges those that repeat one. Two that disagree are a fault.
+  /// Returns how many it dropped.
+  std::size_t put_in_order(Faults& faults) {
     if (std::ranges::adjacent_find(times, std::greater_equal{}) == times.end()) return 0;
     std::vector<std::uint32_t> order(times.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::uint32_t row) { return std::pair{times[row], row}; });
-    for (std::size_t channel = 0; channel < values.size(); ++channel) check_repeats(order, channel);
+    for (std::size_t channel = 0; channel < values.size(); ++channel)
+      check_repeats(order, channel, faults);
 
     for (auto& column : values) rearrange(column, order);
     rearrange(times, order);
@@ -82,6 +88,15 @@ class Track {
     return dropped;
   }
 
+  /// A held value lasts until the next row, so one that was skipped needs a stand-in.
+  void hold_last_value(Duration longest) {
+    if (!goes_on || std::ranges::count(channels, std::optional{Kind::held}, &Channel::kind) == 0)
+      return;
+    times.push_back(times.back() + longest);
+    if (!lengths.empty()) lengths.push_back(lengths.back());
+    for (auto& column : values) column.push_back(missing);
+  }
+
  private:
   /// Where a run of rows on consecutive lines starts.
   struct Place {
@@ -98,17 +113,23 @@ class Track {
                   files_.size() > 1 ? " of " + files_[run.file] : "");
   }
 
-  void check_repeats(const std::vector<std::uint32_t>& order, std::size_t channel) const {
-    std::optional<std::size_t> known;
+  /// Neither of two values for one time is believed.
+  void check_repeats(const std::vector<std::uint32_t>& order, std::size_t channel, Faults& faults) {
+    auto& column = values[channel];
+    std::optional<std::size_t> first;
     for (const std::size_t row : order) {
-      if (std::isnan(values[channel][row])) continue;
-      if (known && times[*known] == times[row] && values[channel][*known] != values[channel][row]) {
-        throw InputError{
-            concat(place_of(*known), " and ", place_of(row), ", column ",
-                   quote(channels[channel].name), ": two values for ",
-                   format_instant(std::chrono::floor<std::chrono::seconds>(times[row])))};
+      if (std::isnan(column[row])) continue;
+      if (!first || times[*first] != times[row]) {
+        first = row;
+        continue;
       }
-      known = row;
+      if (column[*first] != column[row]) {
+        faults.add(concat(place_of(*first), " and ", place_of(row), ", column ",
+                          quote(channels[channel].name), ": two values for ",
+                          format_instant(std::chrono::floor<std::chrono::seconds>(times[row]))));
+        column[*first] = missing;
+      }
+      column[row] = missing;
     }
   }
 

@@ -47,7 +47,7 @@ class AggregatorNode {
         take_roster(envelope);
         break;
       case Kind::query:
-        take_query(envelope);
+        take_query(envelope, envelope.heading().sent);
         break;
       case Kind::cohort:
         round_of(envelope).take_cohort(envelope, postbox_);
@@ -55,6 +55,7 @@ class AggregatorNode {
       case Kind::release:
       case Kind::share:
       case Kind::denial:
+      case Kind::willing:
         drop_unless(roster_.contains(envelope.heading().sender), Drop::unenrolled);
         take_reply(envelope);
         break;
@@ -70,7 +71,7 @@ class AggregatorNode {
       auto& [id, round] = *at;
       const bool was_open = round.is_open();
       round.tick(postbox_, roster_, packets);
-      const bool has_ended = postbox_.now() >= round.call().ends();
+      const bool has_ended = round.has_ended(postbox_);
       if (has_ended && round.is_open())
         postbox_.log(id, "ended unanswered: the aggregators did not agree in time");
       if (was_open && (has_ended || !round.is_open())) shelf_.clear(call_row(id));
@@ -89,8 +90,7 @@ class AggregatorNode {
   std::string answers_row(const Digest& query) const { return row_of("answers/" + query.hex()); }
 
   bool holds_answers(const Query& query) const {
-    return !shelf_.items(answers_row(query.id())).empty() ||
-           !shelf_.items(answers_row(query.earlier_id())).empty();
+    return shelf_.has(answers_row(query.id())) || shelf_.has(answers_row(query.earlier_id()));
   }
 
   void forget_answers(const AggregatorRound<L>& round) {
@@ -98,10 +98,9 @@ class AggregatorNode {
     for (const auto& id : {query.id(), query.earlier_id()}) shelf_.clear(answers_row(id));
   }
 
-  void keep(std::string row, const Envelope& envelope) {
-    news_.push_back({std::move(row),
-                     envelope.heading().sender.hex(),
-                     {envelope.bytes().begin(), envelope.bytes().end()}});
+  void keep(std::string row, std::string name, const Envelope& envelope) {
+    news_.push_back(
+        {std::move(row), std::move(name), {envelope.bytes().begin(), envelope.bytes().end()}});
   }
 
   /// All in one commit, since each takes a trip to the disk.
@@ -118,7 +117,9 @@ class AggregatorNode {
     for (const auto& [row, name, message] : shelf_.items(row_of("call/"))) {
       try {
         const Envelope envelope = postbox_.sort(message);
-        take_query(envelope);
+        // Its name is how far the entity's clock was ahead.
+        take_query(envelope,
+                   postbox_.now() + std::chrono::seconds{parse_number<int>(name).value_or(0)});
         if (!round_of(envelope).is_open()) shelf_.clear(row);
       } catch (const InputError&) {
         shelf_.clear(row);  // it ended meanwhile
@@ -160,11 +161,12 @@ class AggregatorNode {
     if (roster.serial == roster_.serial) return;
     roster_ = std::move(roster);
     for (const auto& key : roster_.households) party_.enrol(postbox_.network().zone, key);
-    keep(row_of("roster"), envelope);
+    keep(row_of("roster"), envelope.heading().sender.hex(), envelope);
     postbox_.log("the roster has " + counted(roster_.households.size(), "household"));
   }
 
-  void take_query(const Envelope& envelope) {
+  /// `stamp` is the time of its round now.
+  void take_query(const Envelope& envelope, Instant stamp) {
     const Digest& id = envelope.heading().round;
     if (const auto known = rounds_.find(id); known != rounds_.end()) {
       drop_unless(envelope.heading().sender == known->second.call().agreement.entity().key,
@@ -173,14 +175,17 @@ class AggregatorNode {
       known->second.remind();
       return;
     }
-    const Call call = Call::open(envelope, postbox_.network(), postbox_.now());
+    const Call call = Call::open(envelope, postbox_.network());
+    drop_unless(call.opens - RoundClock::slack <= stamp && stamp < call.ends(), Drop::replayed);
     drop_unless(contains(call.aggregators(), postbox_.public_key()), Drop::misaddressed);
     make_room(call.agreement.id());
     postbox_.log(
         id, concat(quote(call.agreement.entity().name), " asks ", describe(call.query.request()),
                    ", under ", hxai::to_string(call.query.trust()), " trust"));
-    auto& round =
-        rounds_.try_emplace(id, call, envelope.bytes(), categories_, party_).first->second;
+    auto& round = rounds_
+                      .try_emplace(id, call, envelope.bytes(), categories_, party_, postbox_,
+                                   RoundClock{postbox_, stamp})
+                      .first->second;
     store_news();
     keep_latest_call_of(round.call().query);
     if (round.has_answered()) forget_answers(round);
@@ -188,7 +193,7 @@ class AggregatorNode {
         holds_answers({call.query.request().unsized(), {}}))
       round.decline_sizing();
     if (!round.is_open()) return;
-    keep(call_row(id), envelope);
+    keep(call_row(id), concat((stamp - postbox_.now()).count()), envelope);
     for (const auto& query : {call.query.id(), call.query.earlier_id()})
       recall_answers(round, query);
   }
@@ -210,8 +215,9 @@ class AggregatorNode {
   void take_reply(const Envelope& envelope) {
     auto& round = round_of(envelope);
     round.take_reply(envelope, postbox_);
-    if (envelope.heading().kind != Kind::denial)
-      keep(answers_row(round.call().query.id()), envelope);
+    if (const Heading& heading = envelope.heading();
+        heading.kind == Kind::release || heading.kind == Kind::share)
+      keep(answers_row(round.call().query.id()), heading.sender.hex(), envelope);
   }
 
   AggregatorRound<L>& round_of(const Envelope& envelope) {

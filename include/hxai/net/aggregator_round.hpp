@@ -4,31 +4,36 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
-#include <unordered_set>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include <hxai/net/attendance.hpp>
 #include <hxai/net/call.hpp>
 #include <hxai/net/collection.hpp>
 #include <hxai/net/invitations.hpp>
 #include <hxai/net/postbox.hpp>
+#include <hxai/net/round_clock.hpp>
 #include <hxai/zone/sizing.hpp>
 
 namespace hxai::net {
 
-/// One call at one aggregator. It invites each enrolled household again and again until that one
-/// has replied, and so outlasts lost messages and boxes that were offline.
+/// One call at one aggregator. It polls the enrolled households, and invites them only once enough
+/// would answer. It asks each again and again until that one has replied, and so outlasts lost
+/// messages and boxes that were offline.
 template <Ledger L>
 class AggregatorRound {
  public:
   /// `message` is the entity's own, which invitations pass on.
   AggregatorRound(Call call, ByteView message, const Categories& categories,
-                  const AggregatorParty<L>& party)
-      : call_{std::move(call)},
+                  const AggregatorParty<L>& party, const Postbox& postbox, RoundClock clock)
+      : clock_{clock},
+        call_{std::move(call)},
         id_{call_.round()},
         message_{message.begin(), message.end()},
         is_second_{call_.aggregators().front() != party.public_key()},
         invitations_{call_.closes - call_.opens, message.size()} {
+    if (is_stopped_by_clock(postbox)) return;
     try {
       party.accept(call_.agreement);
       if (const auto refusal = party.refusal(call_.query)) {
@@ -50,6 +55,9 @@ class AggregatorRound {
   }
 
   const Call& call() const { return call_; }
+  bool has_ended(const Postbox& postbox) const {
+    return clock_.of_round(postbox.steady()) >= call_.ends();
+  }
   bool is_second() const { return is_second_; }
   bool is_open() const { return !sum_; }
   bool has_answered() const { return sum_ && *sum_; }
@@ -70,19 +78,24 @@ class AggregatorRound {
   /// From an enrolled household.
   void take_reply(const Envelope& envelope, const Postbox& postbox) {
     const Heading& heading = envelope.heading();
-    drop_unless(is_open() && !replied_.contains(heading.sender), Drop::replayed);
+    const bool is_answer = heading.kind == Kind::release || heading.kind == Kind::share;
+    if (is_answer && attendance_.has_answer_of(heading.sender)) check_repeat(envelope, postbox);
+    drop_unless(is_open() && !attendance_.has_replied(heading.sender), Drop::replayed);
     const Bytes body = postbox.open(envelope);
-    if (heading.kind == Kind::denial) {
+    if (heading.kind == Kind::willing)
+      return attendance_.add_willing(heading.sender, Willing::decode(body));
+    if (!is_answer) {
       turnout_.denials.add(denial_from(json_in(body)));
-    } else {
-      try {
-        collection_->add(heading.kind, heading.sender, body);
-      } catch (const Impossible&) {
-        replied_.insert(heading.sender);  // so that the round does not wait for it
-        throw Dropped{Drop::impossible};
-      }
+      return attendance_.add_reply(heading.sender, std::nullopt);
     }
-    replied_.insert(heading.sender);
+    try {
+      collection_->add(heading.kind, heading.sender, body);
+    } catch (const Impossible&) {
+      attendance_.add_reply(heading.sender,
+                            std::nullopt);  // so that the round does not wait for it
+      throw Dropped{Drop::impossible};
+    }
+    attendance_.add_reply(heading.sender, body);
   }
 
   void take_cohort(const Envelope& envelope, const Postbox& postbox) {
@@ -96,8 +109,10 @@ class AggregatorRound {
   }
 
   void tick(const Postbox& postbox, const Roster& roster, std::vector<Packet>& packets) {
-    const Instant now = postbox.now();
-    if (is_open()) collect(postbox, roster, now, packets);
+    const Instant now = clock_.of_round(postbox.steady());
+    if (is_open()) screen(roster);
+    if (is_open() && !is_inviting_) poll(postbox, roster, now, packets);
+    if (is_open() && is_inviting_) collect(postbox, roster, now, packets);
     if (is_open() || (!results_.empty() && (!reminded_ || now == told_))) return;
     if (results_.empty()) conclude(postbox, roster);
     packets.insert(packets.end(), results_.begin(), results_.end());
@@ -110,30 +125,81 @@ class AggregatorRound {
   bool is_sizing() const { return call_.query.scope().sizes_for.has_value(); }
   const PublicKey& peer() const { return call_.query.request().aggregators.at(is_second_ ? 0 : 1); }
 
-  void collect(const Postbox& postbox, const Roster& roster, Instant now,
-               std::vector<Packet>& packets) {
-    const auto& households = roster.households;
-    // Too few would pay for nothing.
-    const bool is_enough = households.size() >= call_.query.scope().min_cohort;
-    if (is_sizing() && is_enough && !std::exchange(has_begun_, true) && replied_.empty() &&
-        !is_worth_sizing(call_.query.request(), households.size())) {
+  /// Nothing goes on the record under a date that may be wrong.
+  bool is_stopped_by_clock(const Postbox& postbox) {
+    if (auto fault = clock_.fault(postbox, "the aggregator")) sum_ = *std::move(fault);
+    return !is_open();
+  }
+
+  /// A box repeats its stored answer byte for byte, so another one means that there are two boxes.
+  void check_repeat(const Envelope& envelope, const Postbox& postbox) {
+    const PublicKey& household = envelope.heading().sender;
+    if (!attendance_.is_contradicted_by(household, postbox.open(envelope))) return;
+    ++turnout_.doubled;
+    postbox.log(id_, "two different answers from " + household.hex() +
+                         ": its folder was copied or restored, and the first counts");
+    throw Dropped{Drop::doubled};
+  }
+
+  void refuse_as_too_few(std::size_t count, std::string_view are) {
+    sum_ = Denial{Reason::cohort_too_small,
+                  concat(counted(count, "household"), are, ", and the minimum cohort is ",
+                         call_.query.scope().min_cohort, ", so ",
+                         attendance_.answers() > 0 ? "no more were" : "none was", " asked to pay")};
+  }
+
+  /// What the roster alone decides, once there is one.
+  void screen(const Roster& roster) {
+    if (roster.serial == 0 || std::exchange(is_screened_, true)) return;
+    const std::size_t enrolled = roster.households.size();
+    if (std::max(enrolled, attendance_.answers()) < call_.query.scope().min_cohort) {
+      refuse_as_too_few(enrolled, " enrolled");
+    } else if (is_sizing() && attendance_.replies() == 0 &&
+               !is_worth_sizing(call_.query.request(), enrolled)) {
       sum_ = Denial{Reason::not_sized, "with so few households, noise would hide their sizes"};
+    }
+  }
+
+  /// Sends the call to those that are not done. False if there are none, or it is too late.
+  template <class IsDone>
+  bool ask(Kind kind, std::size_t done, const IsDone& is_done, const Postbox& postbox,
+           const Roster& roster, Instant now, std::vector<Packet>& packets) {
+    const auto& households = roster.households;
+    if (now >= call_.closes ||
+        (is_screened_ && done >= households.size() && std::ranges::all_of(households, is_done)))
+      return false;
+    for (const auto& key : invitations_.due(roster, now, is_done))
+      packets.push_back(postbox.letter(kind, key, id_, message_, now));
+    return true;
+  }
+
+  /// Whoever pays alone is a cohort of one, so that needs no poll.
+  void poll(const Postbox& postbox, const Roster& roster, Instant now,
+            std::vector<Packet>& packets) {
+    const std::size_t needed = call_.query.scope().min_cohort;
+    if (needed == 1 || (attendance_.voices() >= needed && attendance_.expected(now) >= needed)) {
+      is_inviting_ = true;
+      invitations_.restart();
       return;
     }
-    const auto has_replied = [&](const PublicKey& key) { return replied_.contains(key); };
-    const bool is_over =
-        now >= call_.closes || (is_enough && replied_.size() >= households.size() &&
-                                std::ranges::all_of(households, has_replied));
-
-    if (!is_over && is_enough) {
-      for (const auto& key : invitations_.due(roster, now, has_replied)) {
-        packets.push_back(postbox.letter(Kind::invitation, key, id_, message_));
-      }
+    const auto has_spoken = [&](const PublicKey& key) { return attendance_.has_spoken(key); };
+    if (!ask(Kind::poll, attendance_.voices(), has_spoken, postbox, roster, now, packets)) {
+      const std::size_t willing = attendance_.expected(Instant::min());
+      refuse_as_too_few(willing,
+                        willing < needed ? " would answer" : " would answer, but not all in time");
     }
+  }
+
+  void collect(const Postbox& postbox, const Roster& roster, Instant now,
+               std::vector<Packet>& packets) {
+    const auto has_replied = [&](const PublicKey& key) { return attendance_.has_replied(key); };
+    const bool is_over =
+        !ask(Kind::invitation, attendance_.replies(), has_replied, postbox, roster, now, packets);
     if (!is_split()) {
-      if (is_over) sum_ = collection_->publish();
+      if (is_over && !is_stopped_by_clock(postbox)) sum_ = collection_->publish();
     } else if (theirs_ && (is_second_ || is_over) &&
-               std::exchange(tried_with_, replied_.size()) != replied_.size()) {
+               std::exchange(tried_with_, attendance_.replies()) != attendance_.replies() &&
+               !is_stopped_by_clock(postbox)) {
       sum_ = collection_->publish(*theirs_);
     }
     if (is_open() && theirs_ && theirs_->is_published &&
@@ -148,6 +214,7 @@ class AggregatorRound {
 
   void conclude(const Postbox& postbox, const Roster& roster) {
     turnout_.enrolled = roster.households.size();
+    turnout_.paid = *sum_ ? 0 : attendance_.answers();
     results_.push_back(postbox.letter(Kind::estimate, call_.agreement.entity().key, id_,
                                       Verdict{turnout_, *sum_}.encode()));
     if (*sum_ && is_split() && !is_second_) {
@@ -156,13 +223,14 @@ class AggregatorRound {
     }
     postbox.log(
         id_, *sum_ ? concat(turnout_.stored ? "repeats its stored answer" : "answers", ", after ",
-                            counted(replied_.size(), "message"), " from households")
+                            counted(attendance_.replies(), "message"), " from households")
                    : "no answer: " + sum_->denial().message);
     collection_.reset();
-    replied_ = {};
+
     theirs_.reset();
   }
 
+  RoundClock clock_;
   Call call_;
   Digest id_;
   Bytes message_;
@@ -170,7 +238,7 @@ class AggregatorRound {
   Invitations invitations_;
 
   std::optional<Collection<L>> collection_;
-  std::unordered_set<PublicKey> replied_;
+  Attendance attendance_;
   Turnout turnout_;
 
   Instant offered_{};
@@ -179,7 +247,8 @@ class AggregatorRound {
 
   std::optional<Outcome<Bytes>> sum_;
   std::vector<Packet> results_;
-  bool has_begun_ = false;
+  bool is_screened_ = false;
+  bool is_inviting_ = false;
   bool reminded_ = false;
   Instant told_{};
 };

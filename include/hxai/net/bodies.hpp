@@ -66,11 +66,31 @@ inline Denial denial_from(const Json& json) {
   return {fields.get<Reason>("reason"), printable(message)};
 }
 
+/// A box's word, from public facts, that it would answer. It costs nothing.
+struct Willing {
+  Instant until;  ///< The last moment for an invitation, in the time of the round.
+
+  Bytes encode() const {
+    ByteWriter writer;
+    writer.integer(until.time_since_epoch().count());
+    return std::move(writer).take();
+  }
+
+  static Willing decode(ByteView body) {
+    ByteReader reader{body};
+    const Willing willing{instant_from(reader.integer())};
+    reader.check_done();
+    return willing;
+  }
+};
+
 /// Who took part in a round, as an aggregator saw it.
 struct Turnout {
   std::size_t enrolled = 0;
   bool stored = false;  ///< The answer is that of an earlier round, and no box was asked.
   DenialCounts denials{};
+  std::size_t paid = 0;     ///< Households whose answers it holds, if it gives no sum.
+  std::size_t doubled = 0;  ///< Keys that sent two different answers.
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Turnout& turnout) {
@@ -78,12 +98,22 @@ inline std::ostream& operator<<(std::ostream& out, const Turnout& turnout) {
     out << "No roster has reached the aggregator: is the dealer running?\n";
   out << "The zone has " << counted(turnout.enrolled, "household") << " enrolled.\n"
       << turnout.denials;
+  if (turnout.paid > 0) {
+    out << "Paid for by " << counted(turnout.paid, "household")
+        << ". Only this same query, asked again, reuses that.\n";
+  }
+  if (turnout.doubled > 0) {
+    out << "Two different answers came from " << counted(turnout.doubled, "household")
+        << "; the aggregator's log names the keys.\n";
+  }
   return turnout.stored ? out << "Free: it is the stored answer, and no household was asked.\n"
                         : out;
 }
 
 inline void to_json(Json& json, const Turnout& turnout) {
   json = {{"enrolled", turnout.enrolled}, {"stored", turnout.stored}, {"denials", turnout.denials}};
+  if (turnout.paid > 0) json["paid"] = turnout.paid;
+  if (turnout.doubled > 0) json["doubled"] = turnout.doubled;
 }
 
 /// How a round ended at one aggregator: with its encoded sum, or with why there is none.
@@ -105,10 +135,12 @@ struct Verdict {
     const ByteView text = reader.view();
     drop_unless(text.size() <= max_body_bytes(Kind::denial), Drop::oversized);
     const Json json = json_in(text);
-    const JsonFields fields{json, {"enrolled", "stored", "denials", "refusal"}};
+    const JsonFields fields{json, {"enrolled", "stored", "denials", "paid", "doubled", "refusal"}};
     Verdict verdict{{fields.get<std::size_t>("enrolled"), fields.get<bool>("stored")},
                     reader.bytes()};
     reader.check_done();
+    verdict.turnout.paid = fields.find<std::size_t>("paid").value_or(0);
+    verdict.turnout.doubled = fields.find<std::size_t>("doubled").value_or(0);
     for (const auto& entry : fields.list<Json>("denials")) {
       verdict.turnout.denials.add(denial_from(entry),
                                   JsonFields{entry}.get<std::uint32_t>("households"));

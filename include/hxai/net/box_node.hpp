@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,6 +17,7 @@
 #include <hxai/net/call.hpp>
 #include <hxai/net/offers.hpp>
 #include <hxai/net/postbox.hpp>
+#include <hxai/net/round_clock.hpp>
 #include <hxai/net/workbench.hpp>
 #include <hxai/privacy/split.hpp>
 
@@ -26,9 +28,12 @@ struct BoxOptions {
   /// What it allows itself for an explanation. It is public: declare it, and do not measure it on
   /// the household's own readings. Work that is not done by then becomes "no data".
   std::chrono::seconds work_time{10};
-  /// For the household's eyes only: why an answer was "no data", or came from earlier readings.
-  /// It is called on the thread that reads them.
+  /// For the household's eyes only: faults in its readings, and why an answer was "no data".
+  /// It is called on a thread of its own.
   Log notes = log_nothing;
+  /// For the process in which each explanation is made. Without any, a thread makes them, and an
+  /// explainer that crashes takes the box off the network.
+  std::optional<std::size_t> work_bytes = std::size_t{1} << 30;
 };
 
 /// A household's Private Data Box on a network. When it pays and when it sends follow from the
@@ -38,12 +43,13 @@ class BoxNode {
  public:
   static constexpr std::size_t max_rounds = 32;
 
-  BoxNode(const Surroundings& surroundings, Store<L> store, const ReadingsSource& readings,
-          E explainer, BoxOptions options)
+  BoxNode(const Surroundings& surroundings, Store<L> store, ReadingsSource readings, E explainer,
+          BoxOptions options)
       : postbox_{surroundings, store.ledger.signing_key()},
-        bench_{readings, std::move(explainer)},
+        bench_{std::move(readings), std::move(explainer), limits_of(options)},
+        service_{options.policy.service},
         accountant_{within(surroundings.network, std::move(options.policy)),
-                    std::move(store.ledger), surroundings.clock},
+                    std::move(store.ledger), surroundings.clock, HigherBudget::ignore},
         shelf_{std::move(store.shelf)},
         work_time_{options.work_time},
         notes_{std::move(options.notes)} {
@@ -65,20 +71,21 @@ class BoxNode {
   void receive(ByteView message) {
     const Envelope envelope = postbox_.sort(message);
     const Kind kind = envelope.heading().kind;
+    if (!next_check_) next_check_ = postbox_.steady();
     if (kind == Kind::agreement) {
       take_offer(envelope);
     } else if (kind == Kind::revocation) {
       accountant_.revoke(from_json_in<Revocation>(envelope.open()));
     } else {
-      drop_unless(kind == Kind::invitation, Drop::misaddressed);
-      take_invitation(envelope);
+      drop_unless(kind == Kind::poll || kind == Kind::invitation, Drop::misaddressed);
+      take_call(envelope);
     }
   }
 
   /// The first tick of a second only sends, so that drawing noise delays no message.
   std::vector<Packet> tick() {
-    const Instant now = postbox_.now();
-    std::erase_if(rounds_, [&](const auto& round) { return now >= round.second.call.closes; });
+    const Instant now = postbox_.steady();
+    std::erase_if(rounds_, [&](const auto& round) { return now >= round.second.closes(); });
     if (now != std::exchange(second_, now)) return replies();
     work();
     for (auto& [id, round] : rounds_) {
@@ -88,16 +95,30 @@ class BoxNode {
   }
 
  private:
+  /// What one of a round's aggregators has sent, as it last dated each.
+  struct Caller {
+    std::optional<Instant> polled;
+    std::optional<Instant> invited;
+    bool is_polling = false;
+    bool is_owed = false;
+  };
+
   struct Round {
     Call call;
-    std::array<std::optional<Instant>, 2> invited{};  ///< By role, as each last dated it.
-    std::array<bool, 2> owed{};
+    RoundClock clock;
+    std::array<Caller, 2> callers{};  ///< By role.
     std::optional<Layout> layout{};
     std::optional<Instant> pay_at{};
     bool needs_work = false;
     std::optional<Statistic> statistic{};
     std::optional<Outcome<std::array<Bytes, 2>>> reply{};  ///< By role.
 
+    Epsilon cost{};
+
+    Instant closes() const { return clock.steady(call.closes); }
+    bool is_invited() const {
+      return callers[0].invited && (call.query.trust() == Trust::local || callers[1].invited);
+    }
     bool is_due() const { return pay_at && !reply; }
     bool awaits(const Digest& query) const { return is_due() && call.query.id() == query; }
   };
@@ -106,6 +127,11 @@ class BoxNode {
     policy.dealers = {network.dealer};
     policy.zone = network.zone;
     return policy;
+  }
+
+  static std::optional<ProcessLimits> limits_of(const BoxOptions& options) {
+    if (!options.work_bytes) return std::nullopt;
+    return ProcessLimits{*options.work_bytes, options.work_time + std::chrono::minutes{1}};
   }
 
   void take_offer(const Envelope& envelope) {
@@ -120,28 +146,30 @@ class BoxNode {
         concat("agreement ", id.substr(0, 16), " is offered, for ", quote(offer.entity().name)));
   }
 
-  void take_invitation(const Envelope& envelope) {
+  void take_call(const Envelope& envelope) {
     const Heading& heading = envelope.heading();
     const ByteView body = envelope.open();
-    const Instant now = postbox_.now();
     auto known = rounds_.find(heading.round);
     const Call call = known != rounds_.end() ? known->second.call
-                                             : Call::open(Envelope{body}, postbox_.network(), now);
+                                             : Call::open(Envelope{body}, postbox_.network());
     const auto aggregators = call.aggregators();
     const auto role = static_cast<std::size_t>(std::ranges::find(aggregators, heading.sender) -
                                                aggregators.begin());
     drop_unless(role < aggregators.size(), Drop::unenrolled);
-    drop_unless(now < call.closes, Drop::replayed);
+    drop_unless(heading.sent < call.closes, Drop::replayed);
     if (known == rounds_.end()) {
       drop_unless(call.round() == heading.round, Drop::forged);
       make_room();
-      known = rounds_.emplace(heading.round, Round{call}).first;
+      known = rounds_.emplace(heading.round, Round{call, {postbox_, heading.sent}}).first;
     }
     Round& round = known->second;
-    drop_unless(heading.sent > round.invited.at(role), Drop::replayed);
-    round.invited.at(role) = heading.sent;
-    round.owed.at(role) = true;
-    if (!round.reply && !round.pay_at) decide(heading.round, round, now);
+    Caller& caller = round.callers.at(role);
+    auto& last = heading.kind == Kind::poll ? caller.polled : caller.invited;
+    drop_unless(heading.sent > last, Drop::replayed);
+    last = heading.sent;
+    caller.is_polling = heading.kind == Kind::poll;
+    caller.is_owed = true;
+    if (!round.reply && !round.pay_at) decide(heading.round, round, postbox_.steady());
   }
 
   /// A round that is not being worked on can be forgotten: the ledger has all that matters.
@@ -151,47 +179,77 @@ class BoxNode {
     const auto worth = [](const auto& entry) {
       const Round& round = entry.second;
       if (!round.reply) return round.pay_at ? Worth::due : Worth::half_invited;
-      return *round.reply && (round.owed[0] || round.owed[1]) ? Worth::unsent : Worth::settled;
+      return *round.reply && std::ranges::any_of(round.callers, &Caller::is_owed) ? Worth::unsent
+                                                                                  : Worth::settled;
     };
     const auto least = std::ranges::min_element(rounds_, {}, worth);
     drop_unless(worth(*least) != Worth::due, Drop::excess);
     rounds_.erase(least);
   }
 
-  /// It pays only once every aggregator has invited it, and if the answer can still count.
-  void decide(const Digest& id, Round& round, Instant now) {
+  /// A call brings its own revision of the agreement, but only the accepted one says who may read
+  /// the answer.
+  std::optional<Denial> check_recipient(const Call& call) {
+    const auto accepted = accountant_.accepted(call.agreement.id());
+    if (!accepted) return std::nullopt;
+    const auto& named = accepted->terms().aggregators;
+    if (!named.empty() && named.front() == call.aggregators().front()) return std::nullopt;
+    return Denial{Reason::untrusted,
+                  concat("the household has accepted revision ", accepted->revision(),
+                         " of the agreement, which names another aggregator")};
+  }
+
+  /// What it would pay, beside what it is about to pay for other queries.
+  Outcome<Quote> assess(Round& round) {
+    if (auto fault = round.clock.fault(postbox_, "the box")) return *std::move(fault);
     const Query& query = round.call.query;
     const auto layout = bench_.layout_of(query);
-    const auto misfit = layout ? round.call.misfit(*layout, "the box") : layout.denial();
-    const auto quote = misfit ? accountant_.refuse(query, *misfit) : accountant_.consider(query);
-    if (!quote) return deny(id, round, quote.denial());
+    auto misfit = layout ? round.call.misfit(*layout, "the box") : layout.denial();
+    if (!misfit) misfit = check_recipient(round.call);
+    if (misfit) return accountant_.refuse(query, *misfit);
     round.layout = *layout;
+    auto quote = accountant_.consider(query);
+    if (!quote || quote->stored) return quote;
+    std::map<Digest, Epsilon> promised;
+    for (const auto& [id, other] : rounds_) {
+      if (other.is_due()) promised[other.call.query.id()] = other.cost;
+    }
+    Epsilon in_all;
+    for (const auto& [id, cost] : promised) in_all += cost;
+    if (promised.contains(query.id()) || in_all <= quote->spare) return quote;
+    return accountant_.refuse(
+        query, {Reason::household_budget, "what is left is promised to a query that is under way"});
+  }
+
+  /// It pays only once every aggregator has invited it, and if the answer can still count.
+  void decide(const Digest& id, Round& round, Instant now) {
+    const auto quote = assess(round);
+    if (!quote) return deny(id, round, quote.denial());
+    round.cost = quote->cost();
     if (quote->stored) {
       round.pay_at = now;
       return;
     }
-    if (query.trust() == Trust::split && !(round.invited[0] && round.invited[1])) return;
-
     // Another call of this query may be under way, and one payment answers both.
     const auto twin = std::ranges::find_if(
-        rounds_, [&](const auto& other) { return other.second.awaits(query.id()); });
-    if (twin != rounds_.end() && *twin->second.pay_at + last_seconds <= round.call.closes) {
+        rounds_, [&](const auto& other) { return other.second.awaits(round.call.query.id()); });
+    if (twin != rounds_.end() && *twin->second.pay_at + last_seconds <= round.closes()) {
       round.pay_at = twin->second.pay_at;
       round.needs_work = twin->second.needs_work;
       round.statistic = twin->second.statistic;
       round.layout = twin->second.layout;
       return;
     }
-
     Instant free_from = now + std::chrono::seconds{1};
     for (const auto& [other_id, other] : rounds_)
       free_from = std::max(free_from, other.pay_at.value_or(now));
     const Instant pay_at = free_from + work_time_;
-    if (pay_at + last_seconds > round.call.closes) {
+    if (pay_at + last_seconds > round.closes()) {
       return deny(id, round,
                   {Reason::expired, concat("the round closes too soon for a box that works for ",
                                            work_time_.count(), " s")});
     }
+    if (!round.is_invited()) return;
     round.pay_at = pay_at;
     round.needs_work = true;
   }
@@ -201,37 +259,56 @@ class BoxNode {
     round.reply = denial;
   }
 
-  void work() {
-    if (const auto done = bench_.collect()) {
-      if (done->is_stale)
-        untold_.emplace_back("the readings could not be read again, so earlier ones serve");
-      for (auto& [id, round] : rounds_) {
-        if (!round.awaits(done->query)) continue;
-        round.statistic = done->statistic;
-        round.layout = done->layout;
-        round.needs_work = false;
-      }
+  void take_result(const typename Workbench<E>::Result& done) {
+    const auto& [statistic, notes] = done.finding;
+    for (const auto& note : notes) tell_once(note);
+    if (!done.task) return statistic.failure ? tell_once(*statistic.failure) : void();
+    if (statistic.values.size() == 0 && !statistic.failure) return;  // it was given up
+    for (auto& [id, round] : rounds_) {
+      if (!round.awaits(done.task->query.id())) continue;
+      round.statistic = statistic;
+      round.layout = done.task->layout;
+      round.needs_work = false;
     }
-    if (!bench_.is_idle()) return;
+  }
 
+  /// The same file is read again and again.
+  void tell_once(const std::string& note) {
+    if (told_.size() >= 1000) told_.clear();
+    if (told_.insert(note).second) untold_.push_back(note);
+  }
+
+  void work() {
+    if (const auto done = bench_.collect()) take_result(*done);
     const auto next = std::ranges::min_element(rounds_, {}, [](const auto& round) {
       return round.second.needs_work ? *round.second.pay_at : Instant::max();
     });
-    if (next != rounds_.end() && std::exchange(next->second.needs_work, false)) {
-      bench_.start(next->second.call.query, *next->second.layout);
+    const bool has_next = next != rounds_.end() && next->second.needs_work;
+    if (!bench_.is_idle()) {
+      const auto& query = bench_.query();
+      const auto awaits = [&](const auto& round) { return round.second.awaits(*query); };
+      if (query ? std::ranges::none_of(rounds_, awaits) : has_next) bench_.give_up();
+    } else if (has_next) {
+      Round& round = next->second;
+      round.needs_work = false;
+      bench_.start({{round.call.query, *round.layout}}, round.call.query.scope().period);
     } else if (!untold_.empty()) {
       bench_.tell(notes_, std::exchange(untold_, {}));
-    } else if (second_ >= next_check_) {
+    } else if (next_check_ && second_ >= *next_check_) {
       next_check_ = second_ + check_every;
-      bench_.check();
+      bench_.start({}, service_);
     }
   }
 
   void pay(const Digest& id, Round& round, Instant now) {
     const Query& query = round.call.query;
     round.needs_work = false;
-    if (now + std::chrono::seconds{1} >= round.call.closes)
+    if (now + std::chrono::seconds{1} >= round.closes())
       return deny(id, round, {Reason::expired, "the round has closed"});
+    for (const auto& obstacle :
+         {round.clock.fault(postbox_, "the box"), check_recipient(round.call)}) {
+      if (obstacle) return deny(id, round, *obstacle);
+    }
 
     bool charged = false;
     const auto values = [&]() -> Eigen::VectorXd {
@@ -255,16 +332,29 @@ class BoxNode {
                         describe(query.request()), "; epsilon ", accountant_.left(), " is left"));
   }
 
+  Willing willing(const Round& round) const {
+    const auto needed = std::chrono::seconds{1} + work_time_ + last_seconds;
+    return {round.is_due() ? round.call.closes : round.call.closes - needed};
+  }
+
+  Packet reply_to(const Digest& id, const Round& round, std::size_t role) const {
+    const PublicKey aggregator = round.call.aggregators()[role];
+    if (!round.reply)
+      return postbox_.letter(Kind::willing, aggregator, id, willing(round).encode());
+    const auto& reply = *round.reply;
+    if (!reply)
+      return postbox_.letter(Kind::denial, aggregator, id, body_of(json_of(reply.denial())));
+    const Kind answer = round.call.query.trust() == Trust::split ? Kind::share : Kind::release;
+    return postbox_.letter(answer, aggregator, id, reply->at(role));
+  }
+
   std::vector<Packet> replies() {
     std::vector<Packet> packets;
     for (auto& [id, round] : rounds_) {
-      for (std::size_t role = 0; round.reply && role < round.owed.size(); ++role) {
-        if (!std::exchange(round.owed.at(role), false)) continue;
-        const auto& reply = *round.reply;
-        const Kind answer = round.call.query.trust() == Trust::split ? Kind::share : Kind::release;
-        packets.push_back(
-            postbox_.letter(reply ? answer : Kind::denial, round.call.aggregators()[role], id,
-                            reply ? reply->at(role) : body_of(json_of(reply.denial()))));
+      for (std::size_t role = 0; role < round.callers.size(); ++role) {
+        Caller& caller = round.callers.at(role);
+        if (std::exchange(round.reply ? caller.is_owed : caller.is_polling, false))
+          packets.push_back(reply_to(id, round, role));
       }
     }
     return packets;
@@ -277,14 +367,16 @@ class BoxNode {
 
   Postbox postbox_;
   Workbench<E> bench_;
+  std::optional<Period> service_;
   IcaAccountant<L> accountant_;
   Shelf shelf_;
   std::chrono::seconds work_time_;
   Log notes_;
-  std::vector<std::string> untold_;
+  meter::Notes untold_;
+  std::set<std::string> told_;
   std::map<Digest, Round> rounds_;
   Instant second_{};
-  Instant next_check_ = postbox_.now() + check_every;
+  std::optional<Instant> next_check_;  ///< None until a message shows that it is connected.
 };
 
 }  // namespace hxai::net

@@ -19,8 +19,6 @@ namespace hxai::net {
 /// One attempt to get a query answered. The same query may be called again, and is then free.
 struct Call {
   static constexpr std::chrono::seconds longest = std::chrono::hours{24};
-  /// How far ahead of a party's clock an entity's may run.
-  static constexpr std::chrono::seconds clock_slack = std::chrono::minutes{5};
 
   Agreement agreement;
   Query query;
@@ -83,7 +81,7 @@ struct Call {
   }
 
   /// The call in a message, if an entity with an agreement from the network's dealer signed it.
-  static Call open(const Envelope& envelope, const Network& network, Instant now) {
+  static Call open(const Envelope& envelope, const Network& network) {
     const Heading& heading = envelope.heading();
     drop_unless(heading.kind == Kind::query && heading.network == network.id(), Drop::misaddressed);
     const ByteView body = envelope.open();
@@ -97,7 +95,7 @@ struct Call {
         call.agreement.authentic() && call.query.authentic() && call.round() == heading.round,
         Drop::forged);
     drop_unless(call.query.scope().zone == network.zone, Drop::misaddressed);
-    drop_unless(call.opens <= now + clock_slack && now < call.ends(), Drop::replayed);
+
     return call;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -20,8 +21,8 @@ struct DealerOptions {
   std::chrono::seconds repeat = std::chrono::minutes{10};  ///< In case the broker lost a notice.
 };
 
-/// The dealer of one zone. It only announces, and listens to nothing. What it signs is stored
-/// first, so one process may sign while another announces.
+/// The dealer of one zone. What it signs is stored first, so one process may sign while
+/// another announces. It listens only to its own notices, to get back any that it has lost.
 template <DurableLedger L>
 class DealerNode {
  public:
@@ -52,7 +53,10 @@ class DealerNode {
       }
       if (keys.size() > max_roster)
         throw InputError{concat("a networked zone holds at most ", max_roster, " households")};
-      next = {next.serial + 1, {keys.begin(), keys.end()}};
+      // The first serial is the time, and so above that of any roster that it has lost.
+      const std::int64_t first =
+          std::max<std::int64_t>(postbox_.now().time_since_epoch().count(), 1);
+      next = {next.serial > 0 ? next.serial + 1 : first, {keys.begin(), keys.end()}};
       file(Kind::roster, "all", next.encode());
     });
     return next;
@@ -84,11 +88,32 @@ class DealerNode {
   }
 
   const Postbox& postbox() const { return postbox_; }
-  static std::vector<std::string> topics() { return {}; }
-  static void receive(ByteView /*message*/) { throw Dropped{Drop::misaddressed}; }
+
+  std::vector<std::string> topics() const {
+    const Network& network = postbox_.network();
+    return {network.notice(Kind::revocation), network.notice(Kind::roster),
+            network.notice(Kind::agreement)};
+  }
+
+  void receive(ByteView message) {
+    const Envelope envelope = postbox_.sort(message);
+    const Kind kind = envelope.heading().kind;
+    drop_unless(kind <= Kind::roster, Drop::misaddressed);
+    const ByteView body = envelope.open();
+    std::string name = "all";
+    if (kind == Kind::agreement) name = from_json_in<Agreement>(body).id().hex();
+    if (kind == Kind::revocation) name = from_json_in<Revocation>(body).agreement.hex();
+    shelf_.together([&] {
+      if (kind == Kind::roster ? Roster::decode(body).serial <= roster().serial
+                               : shelf_.find(row_of(kind), name).has_value())
+        return;
+      shelf_.put(row_of(kind), name, message);
+      postbox_.log(concat("got a lost ", hxai::to_string(kind), " back from the broker"));
+    });
+  }
 
   std::vector<Packet> tick() {
-    const Instant now = postbox_.now();
+    const Instant now = postbox_.steady();
     if (now == std::exchange(looked_, now)) return {};
     if (now >= next_repeat_) {
       announced_.clear();

@@ -24,10 +24,11 @@ enum class Drop : std::uint8_t {
   replayed,    ///< Seen before, or for a round that is not open.
   excess,      ///< Too many rounds are open.
   impossible,  ///< No honest box could have sent it.
+  doubled,     ///< Its sender has given another answer to the same query.
 };
-constexpr std::array<std::string_view, 8> names_of(Drop /*tag*/) {
-  return {"oversized", "malformed", "misaddressed", "unenrolled",
-          "forged",    "replayed",  "excess",       "impossible"};
+constexpr std::array<std::string_view, 9> names_of(Drop /*tag*/) {
+  return {"oversized", "malformed", "misaddressed", "unenrolled", "forged",
+          "replayed",  "excess",    "impossible",   "doubled"};
 }
 
 /// Any other InputError from a message means that it is malformed.

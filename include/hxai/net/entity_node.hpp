@@ -25,8 +25,9 @@ inline std::ostream& operator<<(std::ostream& out, const Answer& answer) {
   if (answer.estimate) {
     out << *answer.estimate;
   } else {
-    out << "No answer: " << answer.estimate.denial() << ".\n"
-        << "Households that answered have paid. Only this same query, asked again, reuses that.\n";
+    out << "No answer: " << answer.estimate.denial() << ".\n";
+    if (!answer.turnout)
+      out << "If any household has answered, this same query, asked again, reuses that.\n";
   }
   return answer.turnout ? out << *answer.turnout : out;
 }
@@ -45,8 +46,7 @@ class EntityNode {
       : postbox_{std::move(surroundings), key},
         categories_{std::move(categories)},
         call_{std::move(call)},
-        round_{call_.round()},
-        message_{postbox_.sign(Kind::query, {}, round_, call_.encode())} {
+        round_{call_.round()} {
     call_.check();
     if (call_.agreement.dealer() != postbox_.network().dealer || !call_.agreement.authentic()) {
       throw InputError{"the agreement is not signed by the network's dealer"};
@@ -84,14 +84,17 @@ class EntityNode {
   }
 
   std::vector<Packet> tick() {
-    const Instant now = postbox_.now();
+    const Instant now = postbox_.steady();
     if (answer_ || now == std::exchange(second_, now)) return {};
+    const Bytes message = postbox_.sign(Kind::query, {}, round_, call_.encode(), now);
     std::vector<Packet> packets;
     std::vector<std::string> silent;
     for (std::size_t role = 0; role < aggregators_.size(); ++role) {
-      if (verdicts_[role]) continue;
-      packets.push_back({postbox_.network().inbox(aggregators_[role]), message_});
-      silent.push_back(aggregators_[role].hex().substr(0, 16));
+      // One that has answered and restarted since must know the round, to tell the other its
+      // cohort.
+      if (!verdicts_[role] || (now - call_.opens).count() % 4 == 0)
+        packets.push_back({postbox_.network().inbox(aggregators_[role]), message});
+      if (!verdicts_[role]) silent.push_back(aggregators_[role].hex().substr(0, 16));
     }
     if (now < call_.ends()) return packets;
     answer_ = {Denial{Reason::not_published,
@@ -117,7 +120,7 @@ class EntityNode {
   Categories categories_;
   Call call_;
   Digest round_;
-  Bytes message_;
+
   std::vector<PublicKey> aggregators_;
   std::vector<std::optional<Verdict>> verdicts_;
   std::optional<Answer> answer_;

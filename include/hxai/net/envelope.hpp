@@ -28,16 +28,18 @@ enum class Kind : std::uint8_t {
   denial,
   cohort,
   estimate,
+  poll,
+  willing,
 };
-constexpr std::array<std::string_view, 10> names_of(Kind /*tag*/) {
-  return {"agreement", "revocation", "roster", "query",  "invitation",
-          "release",   "share",      "denial", "cohort", "estimate"};
+constexpr std::array<std::string_view, 12> names_of(Kind /*tag*/) {
+  return {"agreement", "revocation", "roster", "query",    "invitation", "release",
+          "share",     "denial",     "cohort", "estimate", "poll",       "willing"};
 }
 
 /// A share is sealed already, by the box that made it.
 constexpr bool is_sealed(Kind kind) {
   return kind == Kind::release || kind == Kind::denial || kind == Kind::cohort ||
-         kind == Kind::estimate;
+         kind == Kind::estimate || kind == Kind::willing;
 }
 
 inline constexpr std::size_t max_roster = 100'000;
@@ -47,7 +49,7 @@ inline constexpr std::size_t max_message_bytes = std::size_t{8} << 20;
 constexpr std::size_t max_body_bytes(Kind kind) {
   const bool lists = kind == Kind::roster || kind == Kind::cohort || kind == Kind::estimate;
   if (lists) return max_message_bytes - 1024;
-  return kind == Kind::invitation ? 65 << 10 : 64 << 10;
+  return kind == Kind::invitation || kind == Kind::poll ? 65 << 10 : 64 << 10;
 }
 
 struct Heading {

@@ -21,6 +21,11 @@ class Invitations {
       : pause_{std::max(round_length / 20, std::chrono::seconds{1})},
         batch_{std::min(most_a_second, most_bytes_a_second / message_bytes)} {}
 
+  void restart() {
+    place_ = 0;
+    next_ = {};
+  }
+
   template <class HasReplied>
   std::vector<PublicKey> due(const Roster& roster, Instant now, const HasReplied& has_replied) {
     std::vector<PublicKey> keys;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <mosquitto.h>
+#include <poll.h>
 
 #include <hxai/net/broker.hpp>
 #include <hxai/net/envelope.hpp>
@@ -69,18 +70,30 @@ class MqttConnection {
   /// Waits for a first message, and then takes a bounded number of those that are there already.
   std::vector<Bytes> receive(std::chrono::milliseconds patience) {
     bytes_ = 0;
-    for (auto wait = patience; !failure_ && inbox_.size() < 500 && bytes_ < max_message_bytes;
-         wait = {}) {
-      const auto before = inbox_.size();
-      check(mosquitto_loop(client_.get(), static_cast<int>(wait.count()), 1));
-      if (inbox_.size() == before) break;
+    if (!exchange()) {
+      // Not mosquitto_loop, whose select refuses descriptors from 1,024.
+      const auto events = POLLIN | (mosquitto_want_write(client_.get()) ? POLLOUT : 0);
+      pollfd socket{mosquitto_socket(client_.get()), static_cast<short>(events), 0};
+      if (!failure_) ::poll(&socket, 1, static_cast<int>(patience.count()));
     }
+    while (inbox_.size() < 500 && bytes_ < max_message_bytes && exchange()) {
+    }
+    if (!failure_) check(mosquitto_loop_misc(client_.get()));
     if (!accepted_ && std::chrono::steady_clock::now() > give_up_) fail("it does not answer");
     return std::exchange(inbox_, {});
   }
 
  private:
   static constexpr int keep_alive_seconds = 30;
+
+  /// Without waiting. False if no message came.
+  bool exchange() {
+    const auto before = inbox_.size();
+    if (!failure_) check(mosquitto_loop_read(client_.get(), 1));
+    if (!failure_ && mosquitto_want_write(client_.get()))
+      check(mosquitto_loop_write(client_.get(), 1));
+    return inbox_.size() > before;
+  }
 
   void listen() {
     mosquitto_connect_callback_set(client_.get(), [](mosquitto* /*client*/, void* self, int code) {

@@ -35,23 +35,39 @@ inline Agreement pick(std::vector<Agreement> agreements, std::string_view id) {
 
 inline const std::string offers_row = "offers";
 
-/// Signed by the dealer that the box was started with.
+/// Signed by the dealer that the box was started with, or else accepted before.
 template <DurableLedger L>
 std::vector<Agreement> offers_to(const Store<L>& box) {
-  return agreements_on(box.shelf, offers_row);
+  auto offers = agreements_on(box.shelf, offers_row);
+  L ledger = box.ledger;
+  const Accounts accounts = accounts_of(ledger);
+  for (const auto& [id, accepted] : accounts.agreements()) {
+    if (std::ranges::count(offers, id, &Agreement::id) == 0) offers.push_back(accepted);
+  }
+  return offers;
 }
 
-/// "offered", "accepted" or "revoked".
+/// "offered", "accepted", "withdrawn from" or "revoked".
 inline std::string standing_of(const Agreement& offer, const Accounts& accounts) {
   if (accounts.revoked(offer.id(), offer.dealer())) return "revoked";
+  if (accounts.withdrawn(offer.id())) return "withdrawn from";
   const Agreement* held = accounts.agreement(offer.id());
   return held != nullptr && held->revision() >= offer.revision() ? "accepted" : "offered";
 }
 
-/// The owner's own act. Throws InputError for an agreement that is forged or revoked.
+/// The owner's own act, also after a withdrawal. Throws InputError for an agreement that is forged
+/// or revoked.
 template <DurableLedger L>
 void accept(const Store<L>& box, const Agreement& offer, const Clock& clock = system_now) {
-  Record<L>{box.ledger, {offer.dealer()}, clock}.accept(offer);
+  Record<L> record{box.ledger, {offer.dealer()}, clock};
+  record.accept(offer);
+  record.consent(offer.id(), true);
+}
+
+/// The owner's own act. What was spent stays spent. Throws InputError unless it was accepted.
+template <DurableLedger L>
+void withdraw(const Store<L>& box, const Agreement& offer, const Clock& clock = system_now) {
+  Record<L>{box.ledger, {offer.dealer()}, clock}.consent(offer.id(), false);
 }
 
 }  // namespace hxai::net

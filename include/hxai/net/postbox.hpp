@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,6 +32,17 @@ class Postbox {
   const Network& network() const { return around_.network; }
   const PublicKey& public_key() const { return key_.public_key(); }
   Instant now() const { return around_.clock(); }
+  /// The clock without its jumps, for all that is scheduled.
+  Instant steady() const {
+    using namespace std::chrono;
+    const Instant shown = now();
+    const auto real = steady_clock::now();
+    const auto passed = round<seconds>(real - std::exchange(real_, real));
+    const auto step = shown - std::exchange(shown_, shown);
+    steady_ += step < 0s || step > passed + 2s ? passed : step;
+    return steady_;
+  }
+
   void log(const std::string& line) const { around_.log(line); }
   void log(const Digest& round, const std::string& line) const {
     log("round " + round.hex().substr(0, 8) + ": " + line);
@@ -49,12 +62,16 @@ class Postbox {
 
   Bytes open(const Envelope& envelope) const { return envelope.open(opener_); }
 
-  Bytes sign(Kind kind, const PublicKey& recipient, const Digest& round, ByteView body) const {
-    return Envelope::encode({kind, id_, public_key(), recipient, round, now()}, body, key_);
+  /// A query, a poll or an invitation is `sent` in the time of its round.
+  Bytes sign(Kind kind, const PublicKey& recipient, const Digest& round, ByteView body,
+             std::optional<Instant> sent = {}) const {
+    return Envelope::encode({kind, id_, public_key(), recipient, round, sent.value_or(now())}, body,
+                            key_);
   }
 
-  Packet letter(Kind kind, const PublicKey& recipient, const Digest& round, ByteView body) const {
-    return {network().inbox(recipient), sign(kind, recipient, round, body)};
+  Packet letter(Kind kind, const PublicKey& recipient, const Digest& round, ByteView body,
+                std::optional<Instant> sent = {}) const {
+    return {network().inbox(recipient), sign(kind, recipient, round, body, sent)};
   }
 
  private:
@@ -62,6 +79,9 @@ class Postbox {
   Digest id_;
   SigningKey key_;
   Opener opener_;
+  mutable Instant shown_ = now();
+  mutable Instant steady_ = shown_;
+  mutable std::chrono::steady_clock::time_point real_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace hxai::net

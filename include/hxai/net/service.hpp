@@ -41,7 +41,7 @@ class Service {
       }
     }
     for (const auto& packet : node_.tick()) transport_.publish(packet);
-    if (node_.postbox().now() >= next_report_) report_drops();
+    if (node_.postbox().steady() >= next_report_) report_drops();
   }
 
   template <std::predicate Stop>
@@ -67,7 +67,7 @@ class Service {
   void report_drops() {
     if (drops_ == reported_) return;
     reported_ = drops_;
-    next_report_ = node_.postbox().now() + std::chrono::seconds{10};
+    next_report_ = node_.postbox().steady() + std::chrono::seconds{10};
     node_.postbox().log("messages dropped so far: " + to_string(drops_));
   }
 

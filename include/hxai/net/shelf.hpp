@@ -50,6 +50,10 @@ class Shelf {
     return rows.next() ? std::optional{rows.bytes(0)} : std::nullopt;
   }
 
+  bool has(const std::string& row) const {
+    return database_.select("SELECT 1 FROM messages WHERE row = ?", row).next();
+  }
+
   struct Item {
     std::string row;
     std::string name;

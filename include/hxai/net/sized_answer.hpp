@@ -15,7 +15,13 @@ template <std::invocable<Query> Ask>
 Answer sized_answer(const Querier& querier, const Query& query, const Ask& ask) {
   const auto finish = [&](const Query& last, std::size_t sized_by = 0) -> Answer {
     Answer answer = ask(last);
-    if (!answer.estimate) return answer;
+    if (!answer.estimate) {
+      Denial denial = answer.estimate.denial();
+      if (sized_by > 0)
+        denial.message += concat("; the sizing of its cap, paid for by ",
+                                 counted(sized_by, "household"), ", stays stored");
+      return {denial, answer.turnout};
+    }
     ZoneEstimate estimate = *answer.estimate;
     note_sizing(estimate, sized_by);
     return {estimate, answer.turnout};

@@ -4,7 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <variant>
 
 #include <hxai/agreement/sqlite_ledger.hpp>
 #include <hxai/core/file.hpp>
@@ -45,18 +49,76 @@ inline bool has_store(const std::filesystem::path& folder) {
          std::filesystem::exists(shelf_in(folder), ignored);
 }
 
+/// Two copies of these would answer one query twice.
+constexpr bool lives_in_one_place(Role role) {
+  return role == Role::box || role == Role::aggregator;
+}
+
+namespace detail {
+
+/// From its ledger, where that shows it.
+inline void check_role(SqliteLedger& ledger, const std::filesystem::path& folder, Role role) {
+  std::optional<std::string> found;
+  for (const auto& entry : entries_of(ledger)) {
+    if (std::holds_alternative<event::BudgetSet>(entry.event)) found = hxai::to_string(Role::box);
+    if (std::holds_alternative<event::Published>(entry.event))
+      found = hxai::to_string(Role::aggregator);
+  }
+  if (const auto home = ledger.home()) found = home->role;
+  if (found && found != hxai::to_string(role)) {
+    throw StorageError{concat(quote(folder.string()), " belongs to ", quote(*found), ", not ",
+                              quote(hxai::to_string(role)))};
+  }
+}
+
+}  // namespace detail
+
+/// A message store that is missing is made anew, and fills again from the network. Throws
+/// StorageError if the ledger is missing, if either is damaged or another kind of party's, or if
+/// the folder is a copy of a box's or an aggregator's.
+inline Store<> open_store(const std::filesystem::path& folder, Role role) {
+  auto ledger = SqliteLedger::open(ledger_in(folder));
+  const std::string name = hxai::to_string(role);
+  sqlite::create_once(shelf_in(folder), [&] {
+    detail::check_role(ledger, folder, role);
+    Shelf::create(shelf_in(folder), name);
+  });
+  Shelf shelf = Shelf::open(shelf_in(folder), name);
+  if (lives_in_one_place(role)) ledger.settle(name);
+  return {std::move(ledger), std::move(shelf)};
+}
+
 /// A new party, with a new key. Throws StorageError if the folder holds one.
 inline Store<> create_store(const std::filesystem::path& folder, Role role) {
   if (has_store(folder)) throw StorageError{quote(folder.string()) + " already holds a party"};
   make_private_folder(folder);
-  return {SqliteLedger::create(ledger_in(folder)),
-          Shelf::create(shelf_in(folder), hxai::to_string(role))};
+  SqliteLedger::create(ledger_in(folder));
+  return open_store(folder, role);
 }
 
-/// Throws StorageError if it is missing, damaged, or another kind of party's.
-inline Store<> open_store(const std::filesystem::path& folder, Role role) {
-  return {SqliteLedger::open(ledger_in(folder)),
-          Shelf::open(shelf_in(folder), hxai::to_string(role))};
+/// What its owner says of the folder that a copy was made from.
+enum class Original : std::uint8_t { in_place, gone };
+
+/// Lets the copy in `folder` run in place of its original, which stops for good. Throws
+/// StorageError if that is not where it was, unless it is said to be gone.
+inline void move_store(const std::filesystem::path& folder, Role role,
+                       Original original = Original::in_place) {
+  auto ledger = SqliteLedger::open(ledger_in(folder));
+  detail::check_role(ledger, folder, role);
+  const auto here = ledger.here(hxai::to_string(role));
+  const auto home = ledger.home();
+  if (!home || home->file.is(here.file)) return ledger.settle(here.role);
+  if (home->path != here.path && std::filesystem::exists(home->path)) {
+    auto before = SqliteLedger::open(home->path);
+    if (before.signing_key().public_key() == ledger.signing_key().public_key())
+      return ledger.take_over(here.role, &before);
+  }
+  if (original != Original::gone) {
+    throw StorageError{"the original is no longer in " + quote(home->path.string()) +
+                       ", so it cannot be stopped from here. If it is deleted, and has not run "
+                       "since this copy was made, add --original-is-gone"};
+  }
+  ledger.take_over(here.role, nullptr);
 }
 
 }  // namespace hxai::net

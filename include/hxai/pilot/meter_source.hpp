@@ -1,15 +1,19 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <filesystem>
+#include <iterator>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <hxai/household/wiring.hpp>
 #include <hxai/meter/file.hpp>
+#include <hxai/pilot/marking.hpp>
 
 namespace hxai::pilot {
 
@@ -21,12 +25,17 @@ struct SharedContext {
   std::map<std::string, std::vector<std::string>> columns_of_player;
 
   /// Each row gets the hour in which it starts. A household's own context comes first.
-  void add_to(Readings& readings) const {
-    if (settings.is_growing) {
-      add_to(readings, meter::read(files, settings));
-    } else {
-      add_to(readings, hourly);
-    }
+  void add_to(Readings& readings, const std::optional<Period>& days, meter::Notes& notes) const {
+    if (!settings.is_growing) return add_to(readings, hourly);
+    meter::Settings part = settings;
+    part.days = days;
+    meter::Faults faults{settings.forgives};  // load can be explained without it
+    faults.attempt([&] {
+      const auto series = meter::read(files, part);
+      notes.insert(notes.end(), series.faults.begin(), series.faults.end());
+      add_to(readings, series);
+    });
+    std::ranges::copy(faults.notes(), std::back_inserter(notes));
   }
 
  private:
@@ -58,30 +67,48 @@ struct MeterSource {
   TimeZone clock;
   std::shared_ptr<const SharedContext> context;
 
-  Readings operator()(meter::Notes& notes) const {
-    const auto series = meter::read(files, settings);
-    notes.insert(notes.end(), series.notes.begin(), series.notes.end());
+  /// If it forgives, its notes are only the faults.
+  Readings operator()(const std::optional<Period>& days, meter::Notes& notes) const {
+    meter::Settings part = settings;
+    part.days = days;
+    const auto series = meter::read(files, part);
+    meter::Notes remarks = series.notes;
+    meter::Faults faults{settings.forgives};
     auto readings = at_place(printable(files.front().string()), [&] {
-      return readings_from(series, wiring, categories, clock, notes);
+      return readings_from(series, wiring, categories, clock, remarks, faults);
     });
-    note_dead_meters(series, readings.timeline(), notes);
-    const Readings served = readings.during(service);
-    note_gaps(served, served.kwh(), "a complete reading", notes);
+    if (context) context->add_to(readings, days, notes);
+    if (settings.forgives) {
+      for (const auto& told : {series.faults, faults.notes()})
+        notes.insert(notes.end(), told.begin(), told.end());
+      return readings;
+    }
+    notes.insert(notes.end(), remarks.begin(), remarks.end());
+    const Period period = days.value_or(service);
+    note_dead_meters(series, readings.timeline(), period, notes);
+    const Readings served = readings.during(period);
+    note_gaps(served, served.kwh(), period, "a complete reading", notes);
     if (!context) return readings;
-    context->add_to(readings);
     for (const auto& [player, columns] : context->columns_of_player) {
-      note_gaps(readings, *readings.context(player), "the context " + quote(player), notes);
+      note_gaps(readings, *readings.context(player), period, "the context " + quote(player), notes);
     }
     return readings;
   }
 
-  void note_dead_meters(const meter::Series& series, const Timeline& timeline,
+  /// Of the meters of demand: a roof's generation may be shared.
+  std::vector<MeterMarks> marks() const {
+    auto columns = wiring.columns();
+    columns.resize(wiring.category_of_column.size() + wiring.total.size());
+    return marks_of(files, settings, columns);
+  }
+
+  void note_dead_meters(const meter::Series& series, const Timeline& timeline, const Period& period,
                         meter::Notes& notes) const {
     std::vector<std::string> dead;
     for (const auto& name : wiring.columns()) {
       const Eigen::VectorXd kwh = series.column(name);
       Eigen::Index row = 0;
-      while (row < kwh.size() && (std::isnan(kwh[row]) || !service.contains(timeline.day(row))))
+      while (row < kwh.size() && (std::isnan(kwh[row]) || !period.contains(timeline.day(row))))
         ++row;
       if (row == kwh.size()) dead.push_back(quote(name));
     }
@@ -89,18 +116,18 @@ struct MeterSource {
     notes.push_back("unmetered, as there is no reading in the period: " + join(dead));
   }
 
-  void note_gaps(const Readings& readings, const Eigen::MatrixXd& values, const std::string& what,
-                 meter::Notes& notes) const {
-    std::chrono::seconds lacking = service.length();
+  static void note_gaps(const Readings& readings, const Eigen::MatrixXd& values,
+                        const Period& period, const std::string& what, meter::Notes& notes) {
+    std::chrono::seconds lacking = period.length();
     for (Eigen::Index row = 0; row < values.rows(); ++row) {
-      if (service.contains(readings.timeline().day(row)) && values.row(row).allFinite()) {
+      if (period.contains(readings.timeline().day(row)) && values.row(row).allFinite()) {
         lacking -= readings.timeline().step;
       }
     }
     // One hour less is the day on which the clocks go forward.
     if (lacking <= std::chrono::hours{1}) return;
     notes.push_back(concat(std::chrono::ceil<std::chrono::hours>(lacking).count(), " of ",
-                           std::chrono::hours{service.length()}.count(), " hours lack ", what));
+                           std::chrono::hours{period.length()}.count(), " hours lack ", what));
   }
 };
 

@@ -53,7 +53,9 @@ Answered answered_queries(const Zone& zone, const S& state) {
     const auto entries = entries_of(ledger);
     for (const auto& entry : entries | std::views::reverse) {
       const auto* charged = std::get_if<event::Charged>(&entry.event);
-      if (charged == nullptr || !seen.insert(charged->query).second) continue;
+      if (charged == nullptr || charged->agreement != state.asker().agreement.id() ||
+          !seen.insert(charged->query).second)
+        continue;
       queries.emplace_back(state.asker().querier.sign(request_from(parse_json(charged->request))),
                            charged->query);
     }

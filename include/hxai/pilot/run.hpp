@@ -40,7 +40,8 @@ Statistics compute_all(const Zone& zone, const S& state, const Query& query, boo
   const auto quotes = quotes_for(zone, state, query, unread);
   parallel_for(zone.size(), workers, [&](std::size_t index) {
     if (!quotes[index] || (quotes[index]->stored && !may_change)) return;
-    const Readings readings = zone[index];
+    meter::Notes told_before;
+    const Readings readings = zone.members[index].load(query.scope().period, told_before);
     statistics[index] = statistic_of(readings, explainer, query, layout_for(readings, query));
     if (statistics[index]->fault) std::rethrow_exception(statistics[index]->fault);
   });

@@ -65,14 +65,17 @@ class NoState {
   Operator asker_;
 };
 
-/// A member's policy is its own word, so a new budget there replaces the ledger's, on the record.
+/// Records a member's budget if that is its first or a lower one, and notes any difference. A file
+/// is too easily edited to raise one.
 template <Ledger L>
-void follow_budget(const Member& member, L& ledger, meter::Notes& notes) {
-  if (const Epsilon recorded = accounts_of(ledger).budget();
-      recorded != Epsilon{} && recorded != member.policy.budget) {
-    set_budget(ledger, member.policy.budget);
-    notes.push_back(
-        concat(member.id, ": its budget goes from ", recorded, " to ", member.policy.budget));
+void follow_budget(const Member& member, const L& ledger, meter::Notes& notes) {
+  const Epsilon declared = member.policy.budget;
+  const Epsilon recorded = Record{ledger, {}, system_now}.limit_budget(declared);
+  if (recorded > declared) {
+    notes.push_back(concat(member.id, ": its budget goes from ", recorded, " to ", declared));
+  } else if (recorded != Epsilon{} && recorded < declared) {
+    notes.push_back(concat(member.id, ": its budget stays ", recorded, "; raising it to ", declared,
+                           " takes hxai ledger --set-budget"));
   }
 }
 
@@ -84,7 +87,10 @@ IcaAccountant<L> accountant_for(const Member& member, L ledger, const Agreement&
   HouseholdPolicy policy = member.policy;
   // The operator holds its readings anyway.
   if (policy.aggregators.empty()) policy.aggregators = agreement.terms().aggregators;
-  IcaAccountant accountant{std::move(policy), std::move(ledger), [now] { return now; }};
+  if (policy.dealers.empty())
+    policy.dealers = {agreement.dealer()};  // it may carry on from another zone
+  IcaAccountant accountant{std::move(policy), std::move(ledger), [now] { return now; },
+                           HigherBudget::ignore};
   accountant.accept(agreement);
   return accountant;
 }

@@ -4,11 +4,10 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdlib>
 #include <filesystem>
-#include <map>
+#include <iterator>
+#include <optional>
 #include <string>
-#include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -17,33 +16,10 @@
 #include <hxai/core/file.hpp>
 #include <hxai/core/json_parser.hpp>
 #include <hxai/core/sqlite.hpp>
+#include <hxai/pilot/roll.hpp>
 #include <hxai/pilot/state.hpp>
 
 namespace hxai::pilot {
-
-/// A file name that no other name shares, even where letter case is ignored, and that cannot lead
-/// out of its folder. Plain names stay as they are.
-inline std::string file_name_for(std::string_view name) {
-  std::string plain = lowercase(name.substr(0, 64));
-  for (char& c : plain) {
-    const bool safe = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-' || c == '_';
-    if (!safe) c = '_';
-  }
-  return plain == name ? plain : plain + '~' + digest_of("hxai.file.1", name).hex().substr(0, 16);
-}
-
-/// $XDG_STATE_HOME/hxai/ZONE, or else ~/.local/state/hxai/ZONE.
-inline std::filesystem::path default_state_folder(std::string_view zone) {
-  for (const auto& [variable, below] :
-       {std::pair{"XDG_STATE_HOME", "hxai"}, std::pair{"HOME", ".local/state/hxai"}}) {
-    const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing sets it
-    // A relative path would give each working folder budgets of its own.
-    if (value != nullptr && std::filesystem::path{value}.is_absolute()) {
-      return std::filesystem::path{value} / below / file_name_for(zone);
-    }
-  }
-  throw InputError{"neither XDG_STATE_HOME nor HOME is set, so name a folder for the ledgers"};
-}
 
 /// A zone's keys, agreement and ledgers on disk. It remembers who was enrolled, so that a lost
 /// ledger is an error rather than a fresh budget.
@@ -59,26 +35,29 @@ class StateFolder {
   /// to another zone.
   static StateFolder open(const std::filesystem::path& folder, const Zone& zone) {
     StateFolder state = open(folder);
-    if (const auto& held = state.asker_.agreement.terms().zones.front(); held != zone.name) {
+    if (const auto& held = state.zone_name(); held != zone.name) {
       state.database_.fail("it belongs to zone " + quote(held) + ", not " + quote(zone.name));
     }
     return state;
   }
 
   static StateFolder open(const std::filesystem::path& folder) {
-    return {folder, sqlite::Database::open(folder / "zone.sqlite", format)};
+    return {real_path(folder), sqlite::Database::open(folder / "zone.sqlite", format)};
+  }
+
+  /// Throws what `prepare` would about members whose meters have another ledger. It stores nothing.
+  static void check(const std::filesystem::path& folder, const Zone& zone,
+                    const Enrolment& told = {}) {
+    static_cast<void>(place_members(zone, known_around(real_path(folder), zone, told), told));
   }
 
   /// Opens the folder or makes it, gives each new member a ledger, and checks every ledger, so that
-  /// a damaged one stops a query before anyone pays. The notes say what it changed.
+  /// a damaged one stops a query before anyone pays. The notes say what it changed. Throws
+  /// InputError, and changes nothing, for meters that have a ledger under another name.
   static StateFolder prepare(const std::filesystem::path& folder, const Zone& zone,
-                             meter::Notes& notes) {
-    if (!exists(folder)) create(folder, zone, notes);
+                             meter::Notes& notes, const Enrolment& told = {}) {
+    enrol(real_path(folder), zone, told, notes);
     StateFolder state = open(folder, zone);
-    if (const auto created = state.enrol(zone); created > 0) {
-      notes.push_back("created " + counted(created, "ledger") + " in " +
-                      printable((folder / "ledgers").string()));
-    }
     for (const auto& member : zone.members) {
       auto ledger = state.ledger(member.id);
       follow_budget(member, ledger, notes);
@@ -88,24 +67,19 @@ class StateFolder {
 
   const Operator& asker() const { return asker_; }
 
-  /// The ids of all who were ever enrolled.
-  std::vector<std::string> households() const {
-    std::vector<std::string> ids;
-    ids.reserve(keys_.size());
-    for (const auto& [id, key] : keys_) ids.push_back(id);
-    return ids;
-  }
+  /// The ids of all who were ever enrolled, under their latest names.
+  std::vector<std::string> households() const { return roll_.ids(); }
 
   bool has_ledger(const std::string& id) const {
-    return keys_.contains(id) || std::filesystem::exists(ledger_path(id));
+    return roll_.find(id) != nullptr || std::filesystem::exists(roll_.free_file(id));
   }
 
   /// Throws StorageError if it is missing, damaged, or another household's.
   SqliteLedger ledger(const std::string& id) const {
-    auto ledger = SqliteLedger::open(ledger_path(id));
-    if (const auto known = keys_.find(id);
-        known != keys_.end() && known->second != ledger.signing_key().public_key().hex()) {
-      throw StorageError{"ledger " + quote(ledger_path(id).string()) + " is not the one that " +
+    const Enrolled* known = roll_.find(id);
+    auto ledger = SqliteLedger::open(known != nullptr ? known->file : roll_.free_file(id));
+    if (known != nullptr && known->key != ledger.signing_key().public_key().hex()) {
+      throw StorageError{"ledger " + quote(known->file.string()) + " is not the one that " +
                          quote(id) + " was enrolled with"};
     }
     return ledger;
@@ -131,32 +105,21 @@ class StateFolder {
   StateFolder(std::filesystem::path folder, sqlite::Database database)
       : folder_{std::move(folder)},
         database_{std::move(database)},
-        asker_{read_operator(database_)} {
-    read_keys();
-  }
+        asker_{read_operator(database_)},
+        roll_{folder_, zone_name(), database_} {}
+
+  const std::string& zone_name() const { return asker_.agreement.terms().zones.front(); }
 
   static std::filesystem::path aggregator_path(const std::filesystem::path& folder,
                                                std::size_t role) {
     return folder / concat("aggregator-", role + 1, ".sqlite");
   }
 
-  /// False if the file is there already, from another process or a run that was cut short.
-  template <class Create>
-  static bool create_once(const std::filesystem::path& path, const Create& create) {
-    try {
-      create();
-      return true;
-    } catch (const StorageError&) {
-      if (!std::filesystem::exists(path)) throw;
-      return false;
-    }
-  }
-
   static void create(const std::filesystem::path& folder, const Zone& zone, meter::Notes& notes) {
     make_private_folder(folder);
     std::vector<PublicKey> aggregators;
     for (const auto& path : {aggregator_path(folder, 0), aggregator_path(folder, 1)}) {
-      create_once(path, [&] { SqliteLedger::create(path); });
+      sqlite::create_once(path, [&] { SqliteLedger::create(path); });
       aggregators.push_back(SqliteLedger::open(path).signing_key().public_key());
     }
     const auto fill = [&](sqlite::Database& database) {
@@ -166,11 +129,11 @@ class StateFolder {
           "CREATE TABLE parties (operator_key TEXT NOT NULL, dealer_key TEXT NOT NULL, "
           "agreement TEXT NOT NULL)");
       database.run("CREATE TABLE members (id TEXT PRIMARY KEY, key TEXT NOT NULL UNIQUE)");
-      database.run("INSERT INTO parties VALUES (?, ?, ?)", key.secret_hex(), dealer.secret_hex(),
+      database.run("INSERT INTO parties VALUES (?, ?, ?)", key, dealer,
                    canonical(Operator::for_zone(zone.name, aggregators, key, dealer).agreement));
     };
     if (const auto path = folder / "zone.sqlite";
-        create_once(path, [&] { sqlite::Database::create(path, format, fill); })) {
+        sqlite::create_once(path, [&] { sqlite::Database::create(path, format, fill); })) {
       notes.push_back("created keys and an agreement in " + printable(folder.string()));
     }
   }
@@ -178,7 +141,7 @@ class StateFolder {
   static Operator read_operator(const sqlite::Database& database) {
     const auto row = database.row("SELECT operator_key, agreement FROM parties");
     try {
-      Operator asker{Querier{std::string{Operator::name}, SigningKey::from_secret_hex(row.text(0))},
+      Operator asker{Querier{std::string{Operator::name}, row.key(0)},
                      parse_json(row.text(1)).get<Agreement>()};
       const Entity& entity = asker.querier;
       if (asker.agreement.authentic() && asker.agreement.entity().key == entity.key) return asker;
@@ -188,38 +151,78 @@ class StateFolder {
     database.fail("it is damaged: its keys and agreement do not match");
   }
 
-  void read_keys() {
-    for (auto rows = database_.select("SELECT id, key FROM members"); rows.next();) {
-      keys_[rows.text(0)] = rows.text(1);
-    }
+  static bool is_in_root(const std::filesystem::path& folder, const Enrolment& told) {
+    return told.root && real_path(*told.root) == folder.parent_path();
   }
 
-  /// A ledger that a crash left unlisted is adopted, with whatever it records.
-  std::size_t enrol(const Zone& zone) {
-    std::size_t created = 0;
-    database_.transaction([&] {
-      read_keys();
-      make_private_folder(folder_ / "ledgers");
-      for (const auto& member : zone.members) {
-        if (keys_.contains(member.id)) continue;
-        const bool fresh = !has_ledger(member.id);
-        const auto made = fresh ? SqliteLedger::create(ledger_path(member.id)) : ledger(member.id);
-        created += fresh ? 1 : 0;
-        keys_[member.id] = made.signing_key().public_key().hex();
-        database_.run("INSERT INTO members VALUES (?, ?)", member.id, keys_[member.id]);
+  bool has_usual_name() const { return folder_.filename() == file_name_for(zone_name()); }
+
+  /// The other zones of the root, those in their usual folders first, as the rest may be copies.
+  static std::vector<StateFolder> beside(const std::filesystem::path& folder, bool all_must_open) {
+    std::vector<StateFolder> others;
+    std::error_code no_root_yet;
+    for (const auto& entry :
+         std::filesystem::directory_iterator{folder.parent_path(), no_root_yet}) {
+      try {
+        if (real_path(entry) != folder && exists(entry)) others.push_back(open(entry));
+      } catch (const StorageError& error) {
+        if (all_must_open)
+          throw StorageError{
+              concat("new households cannot be told from those of another zone: ", error.what())};
       }
+    }
+    std::ranges::sort(others, {}, [](const StateFolder& other) {
+      return std::pair{!other.has_usual_name(), other.folder_};
     });
-    return created;
+    return others;
   }
 
-  std::filesystem::path ledger_path(const std::string& id) const {
-    return folder_ / "ledgers" / (file_name_for(id) + ".sqlite");
+  /// The folder's own ledgers, and then those of the rest of its root.
+  static std::vector<Enrolled> known_around(const std::filesystem::path& folder, const Zone& zone,
+                                            const Enrolment& told) {
+    const auto own = exists(folder) ? std::optional{open(folder, zone)} : std::nullopt;
+    auto known = own ? own->roll_.entries(true) : std::vector<Enrolled>{};
+    if (!is_in_root(folder, told)) return known;
+    const auto is_new = [&](const Member& member) {
+      return !own || own->roll_.find(member.id) == nullptr;
+    };
+    for (const auto& other : beside(folder, std::ranges::any_of(zone.members, is_new))) {
+      if (own && !own->has_usual_name() &&
+          other.asker_.agreement.id() == own->asker_.agreement.id()) {
+        own->database_.fail("one of it and " + quote(other.folder_.string()) +
+                            " is a copy, and each would spend the budgets");
+      }
+      std::ranges::move(other.roll_.entries(false), std::back_inserter(known));
+    }
+    return known;
+  }
+
+  static void enrol(const std::filesystem::path& folder, const Zone& zone, const Enrolment& told,
+                    meter::Notes& notes) {
+    const auto root = is_in_root(folder, told) ? folder.parent_path() : folder;
+    make_private_folder(root);
+    const Descriptor lock = lock_folder(root);
+    const auto known = known_around(folder, zone, told);
+    const auto placements = place_members(zone, known, told);
+    if (!exists(folder)) create(folder, zone, notes);
+    StateFolder state = open(folder, zone);
+    std::size_t created = 0;
+    state.database_.transaction(
+        [&] { created = state.roll_.write(state.database_, zone, placements); });
+    if (created > 0)
+      notes.push_back("created " + counted(created, "ledger") + " in " +
+                      printable((folder / "ledgers").string()));
+    for (std::size_t at = 0; const auto& [meters, ledger] : placements) {
+      const std::string& id = zone.members[at++].id;
+      if (ledger == nullptr || (ledger->is_member && ledger->id == id)) continue;
+      notes.push_back(concat(id, ": it carries on the ledger ", printable(ledger->file.string())));
+    }
   }
 
   std::filesystem::path folder_;
   sqlite::Database database_;
   Operator asker_;
-  std::map<std::string, std::string> keys_;
+  Roll roll_;
 };
 
 static_assert(State<StateFolder>);

@@ -11,6 +11,7 @@
 #include <hxai/core/parallel.hpp>
 #include <hxai/household/readings.hpp>
 #include <hxai/meter/settings.hpp>
+#include <hxai/pilot/marks.hpp>
 #include <hxai/pilot/notes.hpp>
 
 /// A pilot: one operator holds every household's data and plays every party. The budgets guard
@@ -20,8 +21,10 @@ namespace hxai::pilot {
 struct Member {
   std::string id;
   HouseholdPolicy policy;
-  /// Reads the household's data afresh, and adds what its owner should know to the notes.
-  std::function<Readings(meter::Notes&)> load;
+  /// Reads the household's data afresh, for at least those days or else all, and adds what its
+  /// owner should know to the notes.
+  std::function<Readings(const std::optional<Period>&, meter::Notes&)> load;
+  std::function<std::vector<MeterMarks>()> marks{};  ///< None for a simulated home.
 };
 
 /// A zone's public facts, and a way to each member's readings. It holds none of them.
@@ -38,10 +41,12 @@ struct Zone {
   bool sizes_cap =
       false;  ///< It declares no cap, so `cap` holds only where sizing is not worth it.
 
+  std::optional<Period> days{};  ///< If set, only these are read.
+
   std::size_t size() const { return members.size(); }
   Readings operator[](std::size_t member) const {
     meter::Notes unread;
-    return members[member].load(unread);
+    return members[member].load(days, unread);
   }
 
   const Member& member(const std::string& id) const {
@@ -67,14 +72,15 @@ struct Zone {
     return limits;
   }
 
-  /// The zone without the members whose service period does not cover `days`.
-  Zone serving(const Period& days) const {
+  /// The zone without the members whose service period does not cover `wanted`.
+  Zone serving(const Period& wanted) const {
     Zone part = *this;
+    part.days = wanted;
     std::erase_if(part.members, [&](const Member& member) {
-      return !member.policy.service || !member.policy.service->contains(days);
+      return !member.policy.service || !member.policy.service->contains(wanted);
     });
     if (part.members.empty()) {
-      throw InputError{"no household's service period covers " + to_string(days)};
+      throw InputError{"no household's service period covers " + to_string(wanted)};
     }
     return part;
   }
@@ -99,8 +105,12 @@ struct Zone {
 inline meter::Notes check_readings(const Zone& zone, const Workers& workers = {},
                                    NoteDetail detail = NoteDetail::by_kind) {
   std::vector<meter::Notes> by_member(zone.size());
-  parallel_for(zone.size(), workers,
-               [&](std::size_t member) { zone.members[member].load(by_member[member]); });
+  parallel_for(zone.size(), workers, [&](std::size_t index) {
+    const Member& member = zone.members[index];
+    const auto& service = member.policy.service;
+    member.load(zone.days && service && service->contains(*zone.days) ? zone.days : service,
+                by_member[index]);
+  });
   NotePile pile;
   for (std::size_t member = 0; member < zone.size(); ++member) {
     for (const auto& note : by_member[member]) pile.add(zone.members[member].id, note);

@@ -25,7 +25,8 @@ inline constexpr std::uintmax_t max_zone_file_bytes = std::uintmax_t{64} << 20;
 /// Who reads a zone file.
 enum class Reader : std::uint8_t {
   pilot,
-  box,       ///< Its meter files are being appended to.
+  box,       ///< Its meter files are being appended to, and faults in them are missing data.
+  owner,     ///< Of a box, who wants each fault as an error.
   outsider,  ///< An aggregator or an entity, whose copy needs no households.
 };
 
@@ -110,7 +111,8 @@ class ZoneFileReader {
                              .dates = fields.find<meter::DateOrder>("dates"),
                              .decimal = fields.find<meter::DecimalMark>("decimal"),
                              .encoding = fields.find<std::string>("encoding"),
-                             .is_growing = reader_ == Reader::box};
+                             .is_growing = reader_ == Reader::box || reader_ == Reader::owner,
+                             .forgives = reader_ == Reader::box};
     if (fields.has("units")) settings.units = fields.get<decltype(settings.units)>("units");
     if (fields.has("kinds")) settings.kinds = fields.get<decltype(settings.kinds)>("kinds");
     if (fields.has("timezone")) settings.time_zone = fields.read("timezone", time_zone_from);
@@ -151,7 +153,7 @@ class ZoneFileReader {
     settings.columns = settings.context;
     context.files = files_from(fields);
     context.settings = settings;
-    context.hourly = meter::read(context.files, settings);
+    if (reader_ == Reader::pilot) context.hourly = meter::read(context.files, settings);
     context_ = std::make_shared<const SharedContext>(std::move(context));
   }
 
@@ -203,9 +205,11 @@ class ZoneFileReader {
       }
     }
     const HouseholdPolicy policy = policy_from(fields);
-    zone_.members.push_back({id, policy,
-                             MeterSource{files, settings, wiring, zone_.categories, *policy.service,
-                                         zone_.time_zone, context_}});
+    const auto source = std::make_shared<const MeterSource>(MeterSource{
+        files, settings, wiring, zone_.categories, *policy.service, zone_.time_zone, context_});
+    zone_.members.push_back(
+        {id, policy, [source](const auto& days, auto& notes) { return (*source)(days, notes); },
+         [source] { return source->marks(); }});
   }
 
   Zone zone_;

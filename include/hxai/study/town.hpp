@@ -108,7 +108,9 @@ inline pilot::Zone zone_of(const Town& town, Epsilon budget = Epsilon{6.73}) {
   for (std::size_t index = 0; index < town.size(); ++index) {
     zone.members.push_back({concat("home", index + 1),
                             {.budget = budget, .zone = zone.name, .service = zone.period},
-                            [shared, index](meter::Notes& /*none*/) { return (*shared)[index]; }});
+                            [shared, index](const auto& /*days*/, meter::Notes& /*none*/) {
+                              return (*shared)[index];
+                            }});
   }
   return zone;
 }

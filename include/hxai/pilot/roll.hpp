@@ -1,0 +1,123 @@
+#pragma once
+
+// Opt-in: needs SQLite. Link hxai::pilot.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hxai/agreement/sqlite_ledger.hpp>
+#include <hxai/core/sqlite.hpp>
+#include <hxai/pilot/enrolment.hpp>
+
+namespace hxai::pilot {
+
+/// The households of a state folder. `members` gives each id's key. `ledgers` gives each key's
+/// file, which may be in another zone's folder, and the marks of its meters.
+class Roll {
+ public:
+  Roll(std::filesystem::path folder, std::string zone, const sqlite::Database& database)
+      : folder_{std::move(folder)}, zone_{std::move(zone)} {
+    std::map<std::string, Enrolled> by_key;
+    if (database.has_table("ledgers")) {
+      for (auto rows = database.select("SELECT key, id, file, marks FROM ledgers"); rows.next();) {
+        by_key[rows.text(0)] = {zone_, rows.text(1), rows.text(0),
+                                (folder_ / rows.text(2)).lexically_normal(), decode(rows.bytes(3))};
+      }
+    }
+    for (auto rows = database.select("SELECT id, key FROM members"); rows.next();) {
+      const std::string id = rows.text(0);
+      auto entry = by_key.extract(rows.text(1));
+      places_[id] = entries_.size();
+      entries_.push_back(entry ? std::move(entry.mapped())
+                               : Enrolled{zone_, id, rows.text(1), usual_file(id)});
+    }
+    for (auto& [key, displaced] : by_key) entries_.push_back(std::move(displaced));
+  }
+
+  /// With `is_here`, as those of the folder that is being prepared.
+  std::vector<Enrolled> entries(bool is_here) const {
+    auto all = entries_;
+    for (auto& entry : all) entry.is_here = is_here;
+    for (const auto& [id, place] : places_) all[place].is_member = is_here;
+    return all;
+  }
+
+  std::vector<std::string> ids() const {
+    std::vector<std::string> all;
+    all.reserve(places_.size());
+    for (const auto& [id, place] : places_) all.push_back(id);
+    return all;
+  }
+
+  /// Null if there is none.
+  const Enrolled* find(const std::string& id) const {
+    return places_.contains(id) ? &entries_[places_.at(id)] : nullptr;
+  }
+
+  /// Where an id's ledger is made: under its name, unless a known ledger has that.
+  std::filesystem::path free_file(const std::string& id) const {
+    auto file = usual_file(id);
+    for (int count = 2; std::filesystem::exists(file) && contains_file(file); ++count) {
+      file = usual_file(id).replace_extension(concat(count, ".sqlite"));
+    }
+    return file;
+  }
+
+  /// Inside a transaction. Returns how many ledgers it made. One that a crash left unlisted is
+  /// adopted, with whatever it records.
+  std::size_t write(sqlite::Database& database, const Zone& zone,
+                    const std::vector<Placement>& placements) const {
+    database.run(
+        "CREATE TABLE IF NOT EXISTS ledgers (key TEXT PRIMARY KEY, id TEXT NOT NULL, file TEXT NOT "
+        "NULL, marks BLOB NOT NULL)");
+    std::size_t created = 0;
+    for (std::size_t at = 0; const auto& [meters, known] : placements) {
+      const std::string& id = zone.members[at++].id;
+      Enrolled entry = known != nullptr ? *known : Enrolled{zone_, id, {}, free_file(id)};
+      if (known == nullptr) {
+        make_private_folder(entry.file.parent_path());
+        created +=
+            sqlite::create_once(entry.file, [&] { SqliteLedger::create(entry.file); }) ? 1U : 0U;
+        entry.key = SqliteLedger::open(entry.file).signing_key().public_key().hex();
+      }
+      const auto marks = kept_marks(meters, entry.marks.value_or(std::vector<MeterMarks::Mark>{}));
+      if (entry.is_member && entry.id == id && entry.marks == marks) continue;
+      database.run("INSERT OR REPLACE INTO members VALUES (?, ?)", id, entry.key);
+      database.run("INSERT OR REPLACE INTO ledgers VALUES (?, ?, ?, ?)", entry.key, id,
+                   entry.file.lexically_relative(folder_).string(), encode(marks));
+    }
+    return created;
+  }
+
+ private:
+  static Bytes encode(const std::vector<MeterMarks::Mark>& marks) {
+    ByteWriter writer;
+    writer.integers(std::vector<std::int64_t>(marks.begin(), marks.end()));
+    return std::move(writer).take();
+  }
+
+  static std::vector<MeterMarks::Mark> decode(ByteView bytes) {
+    const auto marks = ByteReader{bytes}.integers();
+    return {marks.begin(), marks.end()};
+  }
+
+  std::filesystem::path usual_file(const std::string& id) const {
+    return folder_ / "ledgers" / (file_name_for(id) + ".sqlite");
+  }
+  bool contains_file(const std::filesystem::path& file) const {
+    return std::ranges::count(entries_, file, &Enrolled::file) > 0;
+  }
+
+  std::filesystem::path folder_;
+  std::string zone_;
+  std::vector<Enrolled> entries_;
+  std::map<std::string, std::size_t> places_;  ///< Of the members.
+};
+
+}  // namespace hxai::pilot

@@ -1,0 +1,84 @@
+// Files as a running box reads them.
+
+#include <sstream>
+
+#include <hxai/meter/file.hpp>
+
+#include "support/catch.hpp"
+#include "support/scratch.hpp"
+
+using namespace hxai;
+
+namespace {
+
+const meter::Settings as_a_box{.columns = {"Oven", "Fridge"},
+                               .unit = meter::Unit::kilowatt,
+                               .time_zone = TimeZone{},
+                               .is_growing = true,
+                               .forgives = true,
+                               .days = Period{"2024-02-01", "2024-02-01"}};
+
+/// The oven draws 1 and 3 kW in turns, and the fridge 2. The line goes before that hour's.
+std::string day_with(const std::string& line, int before) {
+  std::string text = "time,Oven,Fridge\n";
+  for (int hour = 0; hour < 24; ++hour) {
+    if (hour == before) text += line + '\n';
+    text += concat("2024-02-01 ", hour, ":00,", 1 + hour % 2 * 2, ",2\n");
+  }
+  return text;
+}
+
+meter::Series read_day(const std::string& text, const meter::Settings& settings = as_a_box) {
+  std::istringstream in{text};
+  return meter::read(in, settings);
+}
+
+}  // namespace
+
+TEST_CASE("a bad row anywhere costs a box no other row") {
+  using namespace std::string_literals;
+  const auto line = GENERATE(as<std::string>{}, "ERR", "12,5,5", "2024-02-0", "\0\0\0\0"s,
+                             "\xFF\xFE,1,1", "2024-02-01 5:00,1,2,3,4", "2024-02-30 1:00,1,1");
+  const int before = GENERATE(0, 1, 12);
+  CAPTURE(line, before);
+  const auto series = read_day(day_with(line, before));
+  CHECK(series.values.colwise().sum() == Eigen::RowVector2d{48, 48});
+  CHECK_FALSE(series.faults.empty());
+}
+
+TEST_CASE(
+    "a bad cell, and each of two values for one time, is missing to a box and an error to others") {
+  const auto [line, named] = GENERATE(
+      table<std::string, std::string>({{"2024-02-02 0:00,ERR,2", "line 7, column \"Oven\""},
+                                       {"2024-02-01 4:00,9,2", "two values"}}));
+  const auto series = read_day(day_with(line, 5));
+  CHECK(series.column("Oven").array().isNaN().count() == 1);
+  CHECK(series.column("Fridge").allFinite());
+  CHECK_THAT(series.faults.at(0), mentions(named));
+  meter::Settings strict = as_a_box;
+  strict.forgives = false;
+  CHECK_THROWS_WITH(read_day(day_with(line, 5), strict), mentions(named));
+}
+
+TEST_CASE("a file with no rows, or none at all, leaves a box its other files") {
+  const Scratch folder;
+  meter::Settings settings = as_a_box;
+  settings.columns.emplace_back("Plug");
+  const auto series = meter::read({folder.write("new.csv", "time,Plug\n"), folder / "gone.csv",
+                                   folder.write("day.csv", day_with("", 0))},
+                                  settings);
+  CHECK(series.column("Oven").sum() == 48);
+  CHECK(series.column("Plug").array().isNaN().all());
+}
+
+TEST_CASE("rows of other days build nothing, and change no value of the days that are read") {
+  meter::Settings strict = as_a_box;
+  strict.forgives = false;
+  const auto year = GENERATE(1970, 2000, 2099);
+  CHECK(read_day(day_with(concat(year, "-01-01 0:00,1,1"), 0), strict).values.rows() == 24);
+
+  strict.kind = meter::Kind::held;
+  const std::string held =
+      "time,Oven,Fridge\n2024-01-31 23:00,1,2\n2024-02-01 12:00,3,2\n2024-06-01 0:00,0,0\n";
+  CHECK(read_day(held, strict).column("Oven").segment(1, 24).sum() == 12 * 1 + 12 * 3);
+}
