@@ -21,6 +21,8 @@ using namespace std::chrono_literals;
 constexpr std::size_t all_boxes = 10'000;
 constexpr std::size_t boxes_a_process = 100;
 constexpr auto work_time = 15s;
+/// Two cores would time 10,000 forks, of which each gateway makes one. That is measured apart.
+constexpr std::nullopt_t on_threads = std::nullopt;
 
 struct Fleet {
   Scratch folder;
@@ -77,7 +79,7 @@ struct Fleet {
                        std::move(store),
                        {town.categories, TimeZone{}, [readings = town[home]] { return readings; }},
                        OwnTrees{model},
-                       {policy, work_time, log_to("boxes.log")}},
+                       {policy, work_time, log_to("boxes.log"), on_threads}},
           net::MqttTransport{server.broker(), log_to("boxes.log")});
     }
     while (true) {
@@ -163,6 +165,12 @@ int measure_year() {
               << " s, " << fixed(peak_megabytes(false), 0) << " MB\n"
               << std::flush;
   }
+  const std::atomic<bool> never = false;
+  std::vector<double> times(101);
+  for (double& time : times)
+    time = seconds_of([&] { run_apart([] { return Bytes{}; }, {1 << 30, 60s}, never); });
+  std::cout << "A process for the work: " << fixed(1000 * median(times), 1) << " ms\n"
+            << std::flush;
   return 0;
 }
 

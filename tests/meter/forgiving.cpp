@@ -60,15 +60,50 @@ TEST_CASE(
   CHECK_THROWS_WITH(read_day(day_with(line, 5), strict), mentions(named));
 }
 
-TEST_CASE("a file with no rows, or none at all, leaves a box its other files") {
+TEST_CASE("a file with no rows, or none at all, leaves a box its other files, and no column zero") {
   const Scratch folder;
+  const std::vector files{folder.write("new.csv", "time,Oven,Fridge\n"), folder / "gone.csv",
+                          folder.write("day.csv", day_with("", 0))};
+  CHECK(meter::read(files, as_a_box).column("Oven").sum() == 48);
   meter::Settings settings = as_a_box;
-  settings.columns.emplace_back("Plug");
-  const auto series = meter::read({folder.write("new.csv", "time,Plug\n"), folder / "gone.csv",
-                                   folder.write("day.csv", day_with("", 0))},
-                                  settings);
-  CHECK(series.column("Oven").sum() == 48);
-  CHECK(series.column("Plug").array().isNaN().all());
+  settings.columns.emplace_back("Second phase");
+  CHECK_THROWS_WITH(meter::read(files, settings), mentions("gone.csv") && mentions("Second phase"));
+}
+
+TEST_CASE("one bad cell in a first row, a unit or an encoding spoils no other row") {
+  meter::Settings settings = as_a_box;
+  settings.columns = {"Oven"};
+  const auto [first, form] = GENERATE(table<std::string, std::string>(
+      {{"date,time,Oven\n2024-01-31,ERR,1", "2024-02-01,#:00,1"},
+       {"time,device,value,unit\n2024-01-31 23:00,Oven,1,", "2024-02-01 #:00,Oven,1000,W"},
+       {"time,Oven\n2024-01-31 23:00,\x81", "2024-02-01 #:00,1"}}));
+  settings.encoding = "windows-1252";
+  if (form.ends_with('W')) settings.unit.reset();
+  std::string text = first + '\n';
+  for (int hour = 0; hour < 24; ++hour)
+    text += std::string{form}.replace(form.find('#'), 1, concat(hour)) + '\n';
+  CHECK(read_day(text, settings).column("Oven").sum() == 24);
+}
+
+TEST_CASE("a held power does not last through a row that is lost") {
+  meter::Settings settings = as_a_box;
+  settings.kind = meter::Kind::held;
+  const std::string lost = GENERATE("2024-02-0", "\xFF");
+  const auto series = read_day("time,Oven,Fridge\n2024-02-01 0:00,2,1\n" + lost +
+                                   "\n2024-02-01 9:00,0,1\n2024-02-01 10:00,0,1\n",
+                               settings);
+  CHECK(series.column("Oven").head(9).array().isNaN().all());
+}
+
+TEST_CASE("a counter that stands still on the days that are read is not taken for intervals") {
+  meter::Settings settings = as_a_box;
+  settings.unit = meter::Unit::kilowatt_hour;
+  std::string text = "time,Oven,Fridge\n";
+  for (int hour = 0; hour < 48; ++hour) {
+    text += concat(hour < 24 ? "2023-02-01 " : "2024-02-01 ", hour % 24, ":00,", std::min(hour, 23),
+                   ",1\n");
+  }
+  CHECK_THROWS_WITH(read_day(text, settings), mentions("keeps rising"));
 }
 
 TEST_CASE("rows of other days build nothing, and change no value of the days that are read") {

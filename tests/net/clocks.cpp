@@ -112,3 +112,15 @@ TEST_CASE_METHOD(DatedStreet,
   CHECK_THAT(concat(finish()), mentions(format_day(terms.validity->to()).substr(0, 4)) &&
                                    mentions("the clock says 2030-01-01"));
 }
+
+TEST_CASE_METHOD(Street,
+                 "a box whose link has stalled does not pay for a round that closed meanwhile") {
+  auto stalled = std::exchange(boxes[3], std::nullopt);
+  ask(call(Trust::local));
+  check_answer(3);
+  entity.reset();
+  for (int seconds = 0; seconds < 10; ++seconds, pass_second()) {
+    for (int steps = 0; steps < 4; ++steps) stalled->step();
+  }
+  CHECK(charges(3) == 0);
+}

@@ -91,6 +91,7 @@ TEST_CASE_METHOD(Street, "a lost message store is made anew, and nobody pays aga
   for (const std::size_t role : {0U, 1U}) start_aggregator(role);
   dealer.emplace(net::DealerNode{around, net::open_store(folder / "dealer", net::Role::dealer)},
                  connect());
+  CHECK_THROWS_WITH(dealer->node().enrol({keys[0]}), mentions("the roster was lost"));
   ask(call(trust));
   check_answer(4);
   CHECK(charges(0) == 1);

@@ -93,3 +93,20 @@ TEST_CASE_METHOD(Street, "a box seals to the aggregator of the revision that its
   CHECK_THAT(concat(finish()), mentions("names another aggregator"));
   CHECK(charges(3) == 0);
 }
+
+TEST_CASE_METHOD(Street,
+                 "of two calls at once for the last of a budget, the second costs nothing") {
+  budget = Epsilon{1500};
+  start_box(3);
+  for (const std::uint32_t round : {1U, 2U}) {
+    const auto query =
+        grid.ask(*agreement, Drivers{Epsilon{1000}}, {.round = round, .min_cohort = 4});
+    const auto made = net::Call::of(categories, *agreement, query, 30s, *time);
+    connect().publish(
+        {around.network.inbox(terms.aggregators[0]),
+         net::Postbox{around, grid_key}.sign(net::Kind::query, {}, made.round(), made.encode())});
+  }
+  pass_seconds(40);
+  for (std::size_t home = 0; home < 4; ++home) CHECK(charges(home) == 1);
+  CHECK(events_in<event::Published>(aggregator_folder(0)).size() == 1);
+}

@@ -3,6 +3,8 @@
 #include <csignal>
 #include <thread>
 
+#include <sys/socket.h>
+
 #include "support/street.hpp"
 
 using namespace hxai;
@@ -53,4 +55,13 @@ TEST_CASE("work apart gets no more memory than it is allowed") {
   };
   CHECK(maps(50 << 20));
   CHECK_FALSE(maps(200 << 20));
+}
+
+TEST_CASE("work apart holds none of its caller's connections open") {
+  std::array<int, 2> ends{};
+  REQUIRE(::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0);
+  const std::array held{Descriptor{ends[0]}, Descriptor{ends[1]}};
+  const auto sent = [&] { return Bytes(::send(held[0].get(), "x", 1, 0) == 1 ? 1 : 0); };
+  CHECK(sent().size() == 1);
+  CHECK(run_apart(sent, {100 << 20, 60s}, std::atomic<bool>{}).value().empty());
 }

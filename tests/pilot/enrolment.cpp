@@ -157,7 +157,7 @@ TEST_CASE("no renames, edits, copies and restarts let the same meters pay past t
           ++outcomes["refused"];
         }
       }
-      // A home that first comes after the edit has declared the higher budget.
+      // The others may first come after the edit, and so declare the higher budget.
       for (const int home : {1, 2}) REQUIRE(archive.paid[home] <= 2);
     }
   }
@@ -167,8 +167,13 @@ TEST_CASE("no renames, edits, copies and restarts let the same meters pay past t
 TEST_CASE_METHOD(Archive, "known meters get no new ledger, until the user says which they are") {
   add("a", 1);
   ask();
+  const int way = GENERATE(0, 1, 2);
   std::string id = "a";
   SECTION("in a respelt zone") { document["zone"] = "Elm-street"; }
+  SECTION("in a respelt zone, with an export of other days") {
+    document["zone"] = "Elm-Street";
+    write(listed["a"].file = "next.csv", 1, 10, 12);
+  }
   SECTION("under another id, in a later export") {
     write("later.csv", 1, 2, 9);
     listed = {{id = "no-12", {1, "later.csv"}}};
@@ -178,8 +183,8 @@ TEST_CASE_METHOD(Archive, "known meters get no new ledger, until the user says w
     write("b.csv", 1, 10, 12);
     listed = {{id = "no-12", {1, "b.csv"}}};
   }
-  CHECK_THROWS_WITH(ask(), mentions("has meters of \"a\" in zone \"elm-street\""));
-  const int way = GENERATE(0, 1, 2);
+  CHECK_THROWS_WITH(ask(), mentions("\"a\" in zone \"elm-street\""));
+
   ask(std::array<pilot::Enrolment, 3>{{{.carry_on = {"elm-street"}},
                                        {.same = {{id, {"elm-street", "a"}}}},
                                        {.new_households = {id}}}}
@@ -219,8 +224,36 @@ TEST_CASE_METHOD(StoredFormat1,
   CHECK_THROWS_WITH(pilot::StateFolder::check(folder / "state", zone, told),
                     mentions("may be \"a\""));
   zone.name = "renamed";
+  zone.members.pop_back();
   CHECK_THROWS_WITH(pilot::StateFolder::check(folder / "new", zone, told),
-                    mentions("may be \"b\""));
+                    mentions("not known yet"));
+}
+
+TEST_CASE_METHOD(Archive,
+                 "a ledger is carried on from its fullest copy, and outlives its former folder") {
+  namespace fs = std::filesystem;
+  document["budget"] = 4;
+  add("a", 1);
+  ask();
+  fs::copy(folder / "root/elm-street", folder / "root/backup", fs::copy_options::recursive);
+  ask();
+  fs::rename(folder / "root/elm-street", folder / "root/old");
+  document["zone"] = "road";
+  ask({.carry_on = {"elm-street"}});
+  for (const auto* former : {"root/old", "root/backup"}) fs::remove_all(folder / former);
+  for (int again = 0; again < 3; ++again) ask();
+  CHECK(paid[1] == 4);
+}
+
+TEST_CASE_METHOD(Archive, "two ledgers that turn out to be one home's count together") {
+  document["budget"] = 4;
+  add("a", 1);
+  ask();
+  document["zone"] = "road";
+  ask({.new_households = {"a"}});
+  ask({.same = {{"a", {"elm-street", "a"}}}});
+  for (int again = 0; again < 3; ++again) ask();
+  CHECK(paid[1] == 4);
 }
 
 TEST_CASE("marks are stored, so they stay as they are") {
@@ -231,5 +264,5 @@ TEST_CASE("marks are stored, so they stay as they are") {
   const auto marks =
       pilot::marks_of({archive.folder.write("a.csv", text)}, {.unit = meter::Unit::watt}, {"Oven"});
   CHECK(marks.at(0).runs == std::vector<std::uint64_t>{0x49D491D7BD501AEA});
-  CHECK(marks.at(0).openings.back() == 0x19F23330733836BA);
+  CHECK(marks.at(0).openings.back() == 0x3627CB0DE1D71D2A);
 }

@@ -1,4 +1,6 @@
 #include <chrono>
+#include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -37,6 +39,11 @@ class BoxCommand : public PartyCommand {
         ->transform(whole_number(1, 86'400))
         ->type_name("S");
 
+    running
+        .add_option("--work-memory", work_megabytes_,
+                    "The most that the work may take (default 1024)")
+        ->transform(whole_number(16, SIZE_MAX >> 21))
+        ->type_name("MB");
     add("offers", "Show the agreements that the running box has heard of",
         [this] { return offers(); });
     add("accept", "Consent to one of them", [this] { return accept(); })
@@ -78,6 +85,7 @@ class BoxCommand : public PartyCommand {
     const pilot::Zone zone = source_.zone(pilot::Reader::box);
     const pilot::Member& member = member_of(zone);
     net::BoxOptions options{member.policy, std::chrono::seconds{work_time_}};
+    options.work_bytes = work_megabytes_ << 20;
     options.policy.aggregators = parse_keys("--trust-aggregator", trusted_);
     const auto surroundings = network_.surroundings(zone.name);
 
@@ -134,6 +142,7 @@ class BoxCommand : public PartyCommand {
   std::optional<std::string> id_;
   std::vector<std::string> trusted_;
   std::chrono::seconds::rep work_time_ = net::BoxOptions{}.work_time.count();
+  std::size_t work_megabytes_ = *net::BoxOptions{}.work_bytes >> 20;
   std::string offer_;
 };
 

@@ -84,6 +84,7 @@ class DealerCommand : public PartyCommand {
     auto& enrolling = for_zone(add("enrol", "Enrol boxes in the zone", [this] { return enrol(); }));
     enrolling.add_option("keys", keys_, "The boxes' public keys")->required()->type_name("KEY");
     enrolling.add_flag("--remove", remove_, "Take them out instead");
+    enrolling.add_flag("--new-roster", is_new_roster_, "Take all others out")->excludes("--remove");
 
     auto& approving =
         for_zone(add("approve", "Sign an agreement, and print it", [this] { return approve(); }));
@@ -121,6 +122,7 @@ class DealerCommand : public PartyCommand {
 
   int enrol() const {
     const auto keys = parse_keys("key", keys_);
+    if (is_new_roster_) node().start_roster();
     const auto roster = remove_ ? node().enrol({}, keys) : node().enrol(keys);
     return signed_that("the roster has " + counted(roster.households.size(), "household"));
   }
@@ -150,6 +152,7 @@ class DealerCommand : public PartyCommand {
   std::string zone_;
   std::vector<std::string> keys_;
   bool remove_ = false;
+  bool is_new_roster_ = false;
   std::string entity_;
   std::string name_;
   TermsOptions terms_;

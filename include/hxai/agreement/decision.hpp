@@ -22,7 +22,7 @@ struct Quote {
   Epsilon left;                            ///< Of the household's budget, afterwards.
   std::optional<Settlement> settlement{};  ///< If the query has a bid.
 
-  Epsilon spare{};  ///< What the tighter of the two budgets has left afterwards, if it is charged.
+  Epsilon agreement_left{};  ///< Of the agreement's afterwards, if it is charged.
 
   Epsilon cost() const { return stored ? Epsilon{} : epsilon; }
 };
@@ -117,7 +117,7 @@ struct Standing {
                                                      ", and the household gives ", epsilon)};
     }
     return Quote{epsilon, false, accounts->left() - epsilon, std::move(settlement),
-                 std::min(accounts->left(), agreement_left()) - epsilon};
+                 agreement_left() - epsilon};
   }
 
   /// Nobody pays to size a query that they would deny, or have already answered.

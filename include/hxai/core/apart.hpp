@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <functional>
 #include <memory>
@@ -18,10 +19,12 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <hxai/core/bytes.hpp>
+#include <hxai/core/descriptor.hpp>
 
 namespace hxai {
 
@@ -39,7 +42,18 @@ struct Handover {
   std::array<std::uint8_t, 1 << 16> bytes;
 };
 
+/// A connection stays open while any process holds it, so its peer could time the work.
+inline void let_go_of_sockets() {
+  const Descriptor nothing{::open("/dev/null", O_RDWR)};
+  for (const auto& entry : std::filesystem::directory_iterator{"/dev/fd"}) {
+    const int number = parse_number<int>(entry.path().filename().string()).value_or(-1);
+    struct stat status{};
+    if (::fstat(number, &status) == 0 && S_ISSOCK(status.st_mode)) ::dup2(nothing.get(), number);
+  }
+}
+
 inline void confine(const ProcessLimits& limits) {
+  let_go_of_sockets();
   for (const int signal : {SIGALRM, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV})
     std::signal(signal, SIG_DFL);
   ::alarm(static_cast<unsigned>(limits.life.count()));

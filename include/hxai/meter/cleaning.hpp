@@ -114,9 +114,12 @@ class Cleaner {
       }
     } else {
       // The few rows of a new meter, or at the edge of the days that are read, need not show it.
-      if (values.size() < 12 && (track.is_part || faults_.forgives()) && !shows_pace(channel, pace))
-        return;
-      check_intervals(channel, values, pace);
+      const bool are_few =
+          faults_.forgives() ? values.size() < 12 : track.is_part && values.size() == 1;
+      if (are_few && !shows_pace(channel, pace)) return;
+      // A counter that stands still on these days shows itself on the others.
+      for (const Trend& trend : {Trend{values}, track.skipped[index]})
+        check_intervals(channel, trend, pace);
       add_intervals(grid, track, pace, index, scale, is_rate);
     }
     merge(channel.unit ? plausible(grid.sums(), channel) : grid.sums(),
@@ -156,8 +159,7 @@ class Cleaner {
     }
   }
 
-  static void check_intervals(const Channel& channel, const std::deque<double>& values,
-                              const Pace& pace) {
+  static void check_intervals(const Channel& channel, const Trend& trend, const Pace& pace) {
     if (pace.longest().count() == 0)
       throw InputError{"one row does not show how long an interval is"};
     if (!channel.kind && !pace.is_steady()) {
@@ -165,8 +167,7 @@ class Cleaner {
           R"(its rows come at irregular times; set "kind" to held, counter or interval)"};
     }
     if (!channel.unit) return;
-    if (const Trend trend{values};
-        !is_power(*channel.unit) &&
+    if (!is_power(*channel.unit) &&
         (trend.only_rises(to_kilo(*channel.unit)) || (!channel.kind && trend.mostly_rises()))) {
       throw InputError{
           R"(it keeps rising, so it is no energy of an interval; set "kind" to counter)"};
@@ -233,7 +234,7 @@ inline Series clean(std::vector<Track>& tracks, const Resampling& settings,
   std::size_t repeated = 0;
   for (auto& track : tracks) {
     repeated += track.put_in_order(faults);
-    track.hold_last_value(settings.longest_gap);
+    if (track.goes_on) track.end_hold_after(settings.longest_gap);
   }
   if (repeated > 0) notes.push_back(counted(repeated, "repeated row") + " counted once");
   return detail::Cleaner{tracks, settings, clock, std::move(notes), std::move(faults)}.series();

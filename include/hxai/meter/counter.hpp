@@ -6,11 +6,9 @@
 #include <deque>
 
 #include <hxai/meter/energy_grid.hpp>
+#include <hxai/meter/trend.hpp>
 
 namespace hxai::meter {
-
-/// No home draws or makes more, so a counter that rises faster has jumped.
-inline constexpr double max_kilowatts = 100;
 
 struct CounterFaults {
   std::size_t resets = 0;
@@ -67,28 +65,5 @@ inline CounterFaults add_counter(EnergyGrid& grid, const std::deque<Moment>& tim
   }
   return faults;
 }
-
-/// How a column of energy moves from row to row.
-struct Trend {
-  std::size_t rises = 0;
-  std::size_t falls = 0;
-  double largest = 0;
-
-  explicit Trend(const std::deque<double>& values) {
-    for (double previous = missing; const double value : values) {
-      if (std::isnan(value)) continue;
-      rises += value > previous ? 1 : 0;
-      falls += value < previous ? 1 : 0;
-      largest = std::max(largest, previous = value);
-    }
-  }
-
-  /// Interval energy falls about as often as it rises.
-  bool only_rises(double to_kwh) const {
-    return rises >= 50 * falls && rises >= (largest * to_kwh >= max_kilowatts ? 2 : 12);
-  }
-  /// Such as a counter that starts again each day.
-  bool mostly_rises() const { return rises >= 12 && rises >= 8 * falls; }
-};
 
 }  // namespace hxai::meter

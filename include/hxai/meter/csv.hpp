@@ -93,8 +93,8 @@ class CsvReader {
     return true;
   }
 
-  /// Why, if it has skipped a line that it could not read.
-  const std::optional<std::string>& last_unreadable() const { return last_unreadable_; }
+  /// Why, if it has skipped a line that it could not read since the last call.
+  std::optional<std::string> take_unreadable() { return std::exchange(last_unreadable_, {}); }
 
   /// Whether the line has no delimiter or quote either.
   bool is_blank() const { return blank_; }

@@ -14,8 +14,10 @@
 
 namespace hxai::meter {
 
-/// Nothing if the bytes are not in that encoding. Throws InputError if the system does not know it.
-inline std::optional<std::string> to_utf8(std::string bytes, const std::string& encoding) {
+/// Nothing if the bytes are not in that encoding, unless it `forgives`: a bad one is then a NUL.
+/// Throws InputError if the system does not know it.
+inline std::optional<std::string> to_utf8(std::string bytes, const std::string& encoding,
+                                          bool forgives = false) {
   iconv_t opened = ::iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(opened) == -1)
     throw InputError{R"(unknown "encoding" )" + quote(encoding)};
@@ -27,8 +29,11 @@ inline std::optional<std::string> to_utf8(std::string bytes, const std::string& 
   char* out = text.data();
   std::size_t in_left = bytes.size();
   std::size_t out_left = text.size();
-  if (::iconv(converter.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1))
-    return std::nullopt;
+  while (::iconv(converter.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1)) {
+    if (!forgives) return std::nullopt;
+    ++in, --in_left;
+    ++out, --out_left;
+  }
   text.resize(text.size() - out_left);
   return text;
 }

@@ -30,7 +30,8 @@ class Import {
   void add(std::istream& in, const std::string& name = {}) {
     std::istringstream converted;
     if (settings_.encoding) {
-      auto text = to_utf8({std::istreambuf_iterator<char>{in}, {}}, *settings_.encoding);
+      auto text = to_utf8({std::istreambuf_iterator<char>{in}, {}}, *settings_.encoding,
+                          settings_.forgives);
       if (!text)
         throw InputError{R"(its bytes do not fit the "encoding" )" + quote(*settings_.encoding)};
       converted.str(*std::move(text));
@@ -57,7 +58,14 @@ class Import {
   std::vector<Track>& tracks() { return tracks_; }
 
   Series finish() && {
-    faults_.attempt([&] { chooser_.check_all_found(); });
+    try {
+      chooser_
+          .check_all_found();  // to count it as zero would be no missing data, but a wrong total
+    } catch (const InputError& error) {
+      Notes causes = faults_.notes();
+      causes.emplace_back(error.what());
+      throw InputError{join(causes, "; ")};
+    }
     if (tracks_.empty()) {
       faults_.add("no column holds plain numbers in W, kW, Wh or kWh" +
                   (notes_.empty() ? "" : "; " + join(notes_, "; ")));

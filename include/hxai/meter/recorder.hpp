@@ -78,7 +78,7 @@ class Recorder {
 
  private:
   /// Readings on either side of such a gap were not stamped by the same clock.
-  static constexpr std::chrono::years era_gap{5};
+  static constexpr std::chrono::years era_gap{1};
 
   /// The first and last time of the run of readings that lies nearest to now.
   std::pair<Moment, Moment> present_era() const {

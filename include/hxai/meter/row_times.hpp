@@ -5,6 +5,7 @@
 #include <istream>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -20,11 +21,7 @@ class RowTimes {
  public:
   RowTimes(std::istream& in, const Header& header, std::optional<DateOrder> dates)
       : start_{header.time_column} {
-    auto rows = header.rows(in);
-    const auto& cells = rows.cells();
-    while (rows.next() && (start_ >= cells.size() || !is_stamp(cells[start_]))) {
-    }
-    if (start_ >= cells.size()) throw InputError{"it changed while it was read"};
+    const auto cells = sample_row(in, header);
     const std::size_t width = std::min(cells.size(), header.names.size());
     const auto first_where = [&](const auto& wanted) -> std::optional<std::size_t> {
       for (std::size_t column = 0; column < width; ++column) {
@@ -93,6 +90,25 @@ class RowTimes {
   }
 
  private:
+  /// The first row; or, where rows may be spoilt, the first of twenty with the most times in it.
+  static std::vector<std::string> sample_row(std::istream& in, const Header& header) {
+    const auto is_time = [](std::string_view cell) {
+      return !parse_number<double>(cell) && (is_stamp(cell) || read_time_of_day(cell));
+    };
+    std::vector<std::string> best;
+    auto rows = header.rows(in);
+    for (int left = header.skipping.unreadable ? 20 : 1; left > 0 && rows.next();) {
+      const auto& cells = rows.cells();
+      if (header.time_column >= cells.size() || !is_stamp(cells[header.time_column])) continue;
+      if (best.empty() ||
+          std::ranges::count_if(cells, is_time) > std::ranges::count_if(best, is_time))
+        best.assign(cells.begin(), cells.end());
+      --left;
+    }
+    if (best.empty()) throw InputError{"it changed while it was read"};
+    return best;
+  }
+
   Stamp stamp_at(std::span<const std::string_view> cells, std::size_t column,
                  std::optional<std::size_t> clock) const {
     auto stamp = read_stamp(cells[column], order_);

@@ -144,7 +144,7 @@ class TableReader {
     }
     if (columns.empty()) return;
     Sink sink = sink_for(std::move(channels), tracks);
-    each_row(columns, notes,
+    each_row(columns, tracks, notes,
              [&](const CsvReader& row) { add(row, columns, tracks[sink.track], sink.clock); });
   }
 
@@ -170,7 +170,8 @@ class TableReader {
       if (unit && !candidate.is_numeric && unit_in(rows.cells()[*unit]))
         candidate.unit_text = rows.cells()[*unit];  // a dead meter has no other rows to say it
       if (!is_number(rows.cells()[value])) continue;
-      if (unit && !candidate.is_numeric) candidate.unit_text = rows.cells()[*unit];
+      if (unit && (!candidate.is_numeric || candidate.unit_text.empty()))
+        candidate.unit_text = rows.cells()[*unit];
       candidate.is_numeric = true;
     }
 
@@ -193,7 +194,7 @@ class TableReader {
       sinks.push_back(channel ? std::optional{sink_for({*std::move(channel)}, tracks)}
                               : std::nullopt);
     }
-    each_row({&value, 1}, notes, [&](const CsvReader& row) {
+    each_row({&value, 1}, tracks, notes, [&](const CsvReader& row) {
       header_.check_width(row, std::max(device, unit.value_or(0)) + 1);
       const auto listed = index_of.find(row.cells()[device]);
       if (listed == index_of.end() || !sinks[listed->second]) return;
@@ -217,31 +218,49 @@ class TableReader {
   }
 
   template <class Take>
-  void each_row(std::span<const std::size_t> columns, Notes& notes, const Take& take) {
+  void each_row(std::span<const std::size_t> columns, std::span<Track> tracks, Notes& notes,
+                const Take& take) {
     decimal_ = settings_->decimal ? *settings_->decimal : find_decimal_mark(*in_, header_, columns);
     const std::size_t width =
         std::max(std::ranges::max(columns), std::ranges::max(times_.columns())) + 1;
     std::size_t skipped = 0;
+    // A row that is lost may have switched something off.
+    const auto end_holds = [&] {
+      for (auto& track : tracks) track.end_hold_after(Duration{1});
+    };
     auto rows = header_.rows(*in_);
-    while (rows.next()) {
-      if (is_furniture(rows)) {
-        ++skipped;
-        continue;
+    for (bool has_row = true; has_row;) {
+      has_row = rows.next();
+      if (const auto why = rows.take_unreadable()) {
+        faults_->add(*why, name_);
+        end_holds();
       }
-      faults_->attempt(
-          [&] {
-            header_.check_width(rows, width);
-            take(rows);
-          },
-          name_);
+      const auto read_row = [&] {
+        header_.check_width(rows, width);
+        take(rows);
+      };
+      if (has_row && is_furniture(rows)) {
+        ++skipped;
+      } else if (has_row && !faults_->attempt(read_row, name_)) {
+        end_holds();
+      }
       if (samples_ > max_samples) rows.fail(concat("there are more than ", max_samples, " values"));
     }
-    if (const auto& why = rows.last_unreadable()) faults_->add(*why, name_);
     if (skipped > 0) notes.push_back(counted(skipped, "line") + " of names or totals ignored");
   }
 
   std::string place_of(const CsvReader& row, std::size_t column) const {
     return concat("line ", row.line(), ", column ", quote(header_.names[column]), ": ");
+  }
+
+  void skip(const CsvReader& row, std::span<const std::size_t> columns, Moment start,
+            Track& track) const {
+    track.is_part = true;
+    track.goes_on = track.goes_on || start > wanted_.second;
+    for (std::size_t channel = 0; const auto column : columns) {
+      track.skipped[channel++].add(start,
+                                   read_number(row.cells()[column], decimal_).value_or(missing));
+    }
   }
 
   /// Throws InputError, and adds nothing, if the row's times are wrong.
@@ -250,9 +269,7 @@ class TableReader {
     try {
       const Moment start = clock.resolve(times_.start_of(row.cells()));
       if (start < wanted_.first || start > wanted_.second) {
-        track.is_part = true;
-        track.goes_on = track.goes_on || start > wanted_.second;
-        return;
+        return skip(row, columns, start, track);
       }
       if (times_.has_lengths())
         track.lengths.push_back(

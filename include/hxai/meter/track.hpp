@@ -15,6 +15,7 @@
 #include <hxai/meter/faults.hpp>
 #include <hxai/meter/number.hpp>
 #include <hxai/meter/settings.hpp>
+#include <hxai/meter/trend.hpp>
 
 namespace hxai::meter {
 
@@ -33,7 +34,7 @@ class Track {
   using Milliseconds = std::int32_t;
 
   explicit Track(std::vector<Channel> measured)
-      : channels{std::move(measured)}, values(channels.size()) {}
+      : channels{std::move(measured)}, values(channels.size()), skipped(channels.size()) {}
 
   std::vector<Channel> channels;
   std::deque<Moment> times;
@@ -41,8 +42,9 @@ class Track {
   std::deque<Milliseconds> lengths;        ///< Empty unless rows say when they end.
   bool marks_ends = false;                 ///< Whether times are the ends of intervals.
 
-  bool is_part = false;  ///< Rows of other days were skipped.
-  bool goes_on = false;  ///< Some of those come after these.
+  std::vector<Trend> skipped;  ///< By channel, of the rows of other days.
+  bool is_part = false;        ///< Rows of other days were skipped.
+  bool goes_on = false;        ///< Some of those come after these.
 
   /// Starts a row, for which each channel then takes a value. The place is for messages.
   void add_row(Moment time, const std::string& file = {}, std::size_t line = 0) {
@@ -88,11 +90,15 @@ class Track {
     return dropped;
   }
 
-  /// A held value lasts until the next row, so one that was skipped needs a stand-in.
-  void hold_last_value(Duration longest) {
-    if (!goes_on || std::ranges::count(channels, std::optional{Kind::held}, &Channel::kind) == 0)
+  /// A held value lasts until the next row. If that was skipped or spoilt, this stands in for it.
+  void end_hold_after(Duration length) {
+    const auto is_over = [](const auto& column) {
+      return column.empty() || std::isnan(column.back());
+    };
+    if (std::ranges::count(channels, std::optional{Kind::held}, &Channel::kind) == 0 ||
+        std::ranges::all_of(values, is_over))
       return;
-    times.push_back(times.back() + longest);
+    times.push_back(times.back() + length);
     if (!lengths.empty()) lengths.push_back(lengths.back());
     for (auto& column : values) column.push_back(missing);
   }

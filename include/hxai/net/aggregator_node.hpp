@@ -70,7 +70,11 @@ class AggregatorNode {
     for (auto at = rounds_.begin(); at != rounds_.end();) {
       auto& [id, round] = *at;
       const bool was_open = round.is_open();
+      const bool was_inviting = round.is_inviting();
       round.tick(postbox_, roster_, packets);
+      if (round.is_inviting() && !was_inviting) {
+        for (auto& [other_id, other] : rounds_) other.poll_again(postbox_);
+      }
       const bool has_ended = round.has_ended(postbox_);
       if (has_ended && round.is_open())
         postbox_.log(id, "ended unanswered: the aggregators did not agree in time");

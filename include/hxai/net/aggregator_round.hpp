@@ -72,6 +72,16 @@ class AggregatorRound {
     sum_ = Denial{Reason::not_sized, "households have paid for the query with no sizing"};
   }
 
+  bool is_inviting() const { return is_inviting_; }
+
+  /// Another round has begun to invite, so boxes may have less budget and time than they said.
+  void poll_again(const Postbox& postbox) {
+    if (is_inviting_) return;
+    polls_count_from_ = postbox.steady() + std::chrono::seconds{2};
+    attendance_.forget_willing();
+    invitations_.restart(clock_.of_round(polls_count_from_));
+  }
+
   /// The entity asks again, so it has not heard.
   void remind() { reminded_ = true; }
 
@@ -82,8 +92,10 @@ class AggregatorRound {
     if (is_answer && attendance_.has_answer_of(heading.sender)) check_repeat(envelope, postbox);
     drop_unless(is_open() && !attendance_.has_replied(heading.sender), Drop::replayed);
     const Bytes body = postbox.open(envelope);
-    if (heading.kind == Kind::willing)
+    if (heading.kind == Kind::willing) {
+      drop_unless(postbox.steady() >= polls_count_from_, Drop::replayed);
       return attendance_.add_willing(heading.sender, Willing::decode(body));
+    }
     if (!is_answer) {
       turnout_.denials.add(denial_from(json_in(body)));
       return attendance_.add_reply(heading.sender, std::nullopt);
@@ -168,8 +180,10 @@ class AggregatorRound {
     if (now >= call_.closes ||
         (is_screened_ && done >= households.size() && std::ranges::all_of(households, is_done)))
       return false;
-    for (const auto& key : invitations_.due(roster, now, is_done))
+    for (const auto& key : invitations_.due(roster, now, is_done)) {
       packets.push_back(postbox.letter(kind, key, id_, message_, now));
+      ++sent_;
+    }
     return true;
   }
 
@@ -177,9 +191,12 @@ class AggregatorRound {
   void poll(const Postbox& postbox, const Roster& roster, Instant now,
             std::vector<Packet>& packets) {
     const std::size_t needed = call_.query.scope().min_cohort;
-    if (needed == 1 || (attendance_.voices() >= needed && attendance_.expected(now) >= needed)) {
+    const Instant all_reached =
+        now + invitations_.time_for(std::min(sent_, roster.households.size()));
+    if (needed == 1 ||
+        (attendance_.voices() >= needed && attendance_.expected(all_reached) >= needed)) {
       is_inviting_ = true;
-      invitations_.restart();
+      invitations_.restart(now);
       return;
     }
     const auto has_spoken = [&](const PublicKey& key) { return attendance_.has_spoken(key); };
@@ -187,6 +204,8 @@ class AggregatorRound {
       const std::size_t willing = attendance_.expected(Instant::min());
       refuse_as_too_few(willing,
                         willing < needed ? " would answer" : " would answer, but not all in time");
+      turnout_.silent =
+          roster.households.size() - std::min(roster.households.size(), attendance_.voices());
     }
   }
 
@@ -247,6 +266,8 @@ class AggregatorRound {
 
   std::optional<Outcome<Bytes>> sum_;
   std::vector<Packet> results_;
+  std::size_t sent_ = 0;  ///< Polls and invitations.
+  Instant polls_count_from_{};
   bool is_screened_ = false;
   bool is_inviting_ = false;
   bool reminded_ = false;

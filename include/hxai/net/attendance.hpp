@@ -17,6 +17,8 @@ class Attendance {
     willing_[household] = willing.until;
   }
 
+  void forget_willing() { willing_.clear(); }
+
   /// Its last word: an answer, or else none that can be used.
   void add_reply(const PublicKey& household, std::optional<ByteView> answer) {
     willing_.erase(household);

@@ -90,6 +90,7 @@ struct Turnout {
   bool stored = false;  ///< The answer is that of an earlier round, and no box was asked.
   DenialCounts denials{};
   std::size_t paid = 0;     ///< Households whose answers it holds, if it gives no sum.
+  std::size_t silent = 0;   ///< Those that left a failed poll unanswered.
   std::size_t doubled = 0;  ///< Keys that sent two different answers.
 };
 
@@ -98,6 +99,10 @@ inline std::ostream& operator<<(std::ostream& out, const Turnout& turnout) {
     out << "No roster has reached the aggregator: is the dealer running?\n";
   out << "The zone has " << counted(turnout.enrolled, "household") << " enrolled.\n"
       << turnout.denials;
+  if (turnout.silent > 0) {
+    out << "No word from " << counted(turnout.silent, "household")
+        << ": offline, or on an earlier version of HXAI.\n";
+  }
   if (turnout.paid > 0) {
     out << "Paid for by " << counted(turnout.paid, "household")
         << ". Only this same query, asked again, reuses that.\n";
@@ -113,6 +118,7 @@ inline std::ostream& operator<<(std::ostream& out, const Turnout& turnout) {
 inline void to_json(Json& json, const Turnout& turnout) {
   json = {{"enrolled", turnout.enrolled}, {"stored", turnout.stored}, {"denials", turnout.denials}};
   if (turnout.paid > 0) json["paid"] = turnout.paid;
+  if (turnout.silent > 0) json["silent"] = turnout.silent;
   if (turnout.doubled > 0) json["doubled"] = turnout.doubled;
 }
 
@@ -135,11 +141,13 @@ struct Verdict {
     const ByteView text = reader.view();
     drop_unless(text.size() <= max_body_bytes(Kind::denial), Drop::oversized);
     const Json json = json_in(text);
-    const JsonFields fields{json, {"enrolled", "stored", "denials", "paid", "doubled", "refusal"}};
+    const JsonFields fields{
+        json, {"enrolled", "stored", "denials", "paid", "silent", "doubled", "refusal"}};
     Verdict verdict{{fields.get<std::size_t>("enrolled"), fields.get<bool>("stored")},
                     reader.bytes()};
     reader.check_done();
     verdict.turnout.paid = fields.find<std::size_t>("paid").value_or(0);
+    verdict.turnout.silent = fields.find<std::size_t>("silent").value_or(0);
     verdict.turnout.doubled = fields.find<std::size_t>("doubled").value_or(0);
     for (const auto& entry : fields.list<Json>("denials")) {
       verdict.turnout.denials.add(denial_from(entry),

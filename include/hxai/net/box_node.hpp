@@ -31,8 +31,9 @@ struct BoxOptions {
   /// For the household's eyes only: faults in its readings, and why an answer was "no data".
   /// It is called on a thread of its own.
   Log notes = log_nothing;
-  /// For the process in which each explanation is made. Without any, a thread makes them, and an
-  /// explainer that crashes takes the box off the network.
+  /// The memory of the forked process in which each explanation is made. That has none of the
+  /// program's other threads or sockets. For an explainer that needs them, clear this: a thread
+  /// then does the work, and a crash takes the box off the network.
   std::optional<std::size_t> work_bytes = std::size_t{1} << 30;
 };
 
@@ -167,6 +168,7 @@ class BoxNode {
     auto& last = heading.kind == Kind::poll ? caller.polled : caller.invited;
     drop_unless(heading.sent > last, Drop::replayed);
     last = heading.sent;
+    round.clock.catch_up({postbox_, heading.sent});
     caller.is_polling = heading.kind == Kind::poll;
     caller.is_owed = true;
     if (!round.reply && !round.pay_at) decide(heading.round, round, postbox_.steady());
@@ -210,15 +212,26 @@ class BoxNode {
     round.layout = *layout;
     auto quote = accountant_.consider(query);
     if (!quote || quote->stored) return quote;
-    std::map<Digest, Epsilon> promised;
-    for (const auto& [id, other] : rounds_) {
-      if (other.is_due()) promised[other.call.query.id()] = other.cost;
-    }
+    const auto short_of = shortfall(query, *quote);
+    if (!short_of) return quote;
+    return accountant_.refuse(query,
+                              {*short_of, "what is left is promised to a query that is under way"});
+  }
+
+  /// Which budget would not last, if any, once the queries that are due have been paid.
+  std::optional<Reason> shortfall(const Query& query, const Quote& quote) const {
+    std::set<Digest> due;
     Epsilon in_all;
-    for (const auto& [id, cost] : promised) in_all += cost;
-    if (promised.contains(query.id()) || in_all <= quote->spare) return quote;
-    return accountant_.refuse(
-        query, {Reason::household_budget, "what is left is promised to a query that is under way"});
+    Epsilon under_agreement;
+    for (const auto& [id, other] : rounds_) {
+      if (!other.is_due() || !due.insert(other.call.query.id()).second) continue;
+      in_all += other.cost;
+      if (other.call.agreement.id() == query.request().agreement) under_agreement += other.cost;
+    }
+    if (due.contains(query.id())) return std::nullopt;
+    if (in_all > quote.left) return Reason::household_budget;
+    return under_agreement > quote.agreement_left ? std::optional{Reason::agreement_budget}
+                                                  : std::nullopt;
   }
 
   /// It pays only once every aggregator has invited it, and if the answer can still count.

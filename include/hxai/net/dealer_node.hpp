@@ -46,6 +46,11 @@ class DealerNode {
     Roster next;
     shelf_.together([&] {
       next = roster();
+      if (next.serial == 0 && shelf_.is_rebuilt()) {
+        throw InputError{
+            "the roster was lost. Run the dealer, which gets it back from the broker; or enrol "
+            "every box again, with --new-roster"};
+      }
       std::set<PublicKey> keys{next.households.begin(), next.households.end()};
       keys.insert(joining.begin(), joining.end());
       for (const auto& key : leaving) {
@@ -53,13 +58,18 @@ class DealerNode {
       }
       if (keys.size() > max_roster)
         throw InputError{concat("a networked zone holds at most ", max_roster, " households")};
-      // The first serial is the time, and so above that of any roster that it has lost.
-      const std::int64_t first =
-          std::max<std::int64_t>(postbox_.now().time_since_epoch().count(), 1);
-      next = {next.serial > 0 ? next.serial + 1 : first, {keys.begin(), keys.end()}};
+      next = {next.serial + 1, {keys.begin(), keys.end()}};
       file(Kind::roster, "all", next.encode());
     });
     return next;
+  }
+
+  /// Starts an empty roster. Its serial is the time, and so above that of one that was lost.
+  void start_roster() {
+    file(Kind::roster, "all",
+         Roster{
+             std::max(roster().serial + 1, std::int64_t{postbox_.now().time_since_epoch().count()})}
+             .encode());
   }
 
   /// The agreement covers this zone alone.

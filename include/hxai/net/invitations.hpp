@@ -21,9 +21,14 @@ class Invitations {
       : pause_{std::max(round_length / 20, std::chrono::seconds{1})},
         batch_{std::min(most_a_second, most_bytes_a_second / message_bytes)} {}
 
-  void restart() {
+  /// How long it takes to reach so many.
+  std::chrono::seconds time_for(std::size_t households) const {
+    return std::chrono::seconds{households / batch_};
+  }
+
+  void restart(Instant from) {
     place_ = 0;
-    next_ = {};
+    next_ = from;
   }
 
   template <class HasReplied>

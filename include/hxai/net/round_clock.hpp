@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 #include <string_view>
@@ -20,6 +21,9 @@ class RoundClock {
   RoundClock(const Postbox& postbox, Instant stamp) : ahead_{stamp - postbox.steady()} {
     if (ahead_.count() < 0 && ahead_.count() >= -2) ahead_ = {};
   }
+
+  /// The first message may have waited on a stalled link, and a later one then shows it.
+  void catch_up(const RoundClock& later) { ahead_ = std::max(ahead_, later.ahead_); }
 
   /// From a party's `steady` time, and back.
   Instant of_round(Instant steady) const { return steady + ahead_; }

@@ -19,13 +19,15 @@ namespace hxai::net {
 class Shelf {
  public:
   /// For a kind of party, such as "box". Throws StorageError if the file exists.
-  static Shelf create(const std::filesystem::path& path, const std::string& role) {
+  static Shelf create(const std::filesystem::path& path, const std::string& role,
+                      bool is_rebuilt = false) {
     return Shelf{sqlite::Database::create(path, format, [&](sqlite::Database& database) {
       database.run("CREATE TABLE party (role TEXT NOT NULL)");
       database.run("INSERT INTO party VALUES (?)", role);
       database.run(
           "CREATE TABLE messages (row TEXT NOT NULL, name TEXT NOT NULL, message BLOB NOT NULL, "
           "UNIQUE (row, name))");
+      if (is_rebuilt) database.run("CREATE TABLE rebuilt (unused)");
     })};
   }
 
@@ -37,6 +39,9 @@ class Shelf {
     }
     return Shelf{std::move(database)};
   }
+
+  /// Whether it stands in for one that was lost.
+  bool is_rebuilt() const { return database_.has_table("rebuilt"); }
 
   void put(const std::string& row, const std::string& name, ByteView message) {
     database_.run("INSERT OR REPLACE INTO messages VALUES (?, ?, ?)", row, name, message);

@@ -81,7 +81,7 @@ inline Store<> open_store(const std::filesystem::path& folder, Role role) {
   const std::string name = hxai::to_string(role);
   sqlite::create_once(shelf_in(folder), [&] {
     detail::check_role(ledger, folder, role);
-    Shelf::create(shelf_in(folder), name);
+    Shelf::create(shelf_in(folder), name, /*is_rebuilt=*/true);
   });
   Shelf shelf = Shelf::open(shelf_in(folder), name);
   if (lives_in_one_place(role)) ledger.settle(name);
@@ -93,6 +93,7 @@ inline Store<> create_store(const std::filesystem::path& folder, Role role) {
   if (has_store(folder)) throw StorageError{quote(folder.string()) + " already holds a party"};
   make_private_folder(folder);
   SqliteLedger::create(ledger_in(folder));
+  Shelf::create(shelf_in(folder), hxai::to_string(role));
   return open_store(folder, role);
 }
 
@@ -107,16 +108,17 @@ inline void move_store(const std::filesystem::path& folder, Role role,
   detail::check_role(ledger, folder, role);
   const auto here = ledger.here(hxai::to_string(role));
   const auto home = ledger.home();
-  if (!home || home->file.is(here.file)) return ledger.settle(here.role);
-  if (home->path != here.path && std::filesystem::exists(home->path)) {
+  if (home && home->file.is(here.file)) return ledger.settle(here.role);
+  if (home && home->path != here.path && std::filesystem::exists(home->path)) {
     auto before = SqliteLedger::open(home->path);
     if (before.signing_key().public_key() == ledger.signing_key().public_key())
       return ledger.take_over(here.role, &before);
   }
   if (original != Original::gone) {
-    throw StorageError{"the original is no longer in " + quote(home->path.string()) +
-                       ", so it cannot be stopped from here. If it is deleted, and has not run "
-                       "since this copy was made, add --original-is-gone"};
+    throw StorageError{concat(home ? "the original is no longer in " + quote(home->path.string())
+                                   : "a folder of format 1 does not say where its original is",
+                              ", so that cannot be stopped from here. If it is deleted, and has "
+                              "not run since this copy was made, add --original-is-gone")};
   }
   ledger.take_over(here.role, nullptr);
 }

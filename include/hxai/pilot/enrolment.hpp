@@ -50,6 +50,7 @@ struct Enrolled {
 struct Placement {
   std::vector<MeterMarks> meters;
   const Enrolled* ledger = nullptr;
+  const Enrolled* left_behind = nullptr;  ///< Another that these meters may have paid from.
 };
 
 namespace detail {
@@ -64,7 +65,7 @@ class Registrar {
       const std::size_t first = first_of_key_.emplace(entry.key, at).first->second;
       if (entry.marks) index_.add(first, *entry.marks);
       if (entry.is_member) own_[entry.id] = first;
-      if (!entry.marks) unmarked_.push_back(at);
+      if (entry.marks) marked_zones_.insert(entry.zone);
     }
     index_.finish();
     for (const auto& member : zone.members) listed_.insert(member.id);
@@ -85,6 +86,15 @@ class Registrar {
       if (ledger != none) placements[at].ledger = &(*known_)[ledger];
     });
     check_apart(placements);
+    for (std::size_t at = 0; at < placements.size(); ++at) {
+      const auto own = own_.find(zone_->members[at].id);
+      const Enrolled* before = own != own_.end() ? &(*known_)[own->second] : nullptr;
+      if (before == nullptr || before == placements[at].ledger ||
+          (before->marks && !told_->same.contains(own->first)))
+        continue;
+      if (std::ranges::count(placements, before, &Placement::ledger) == 0)
+        placements[at].left_behind = before;
+    }
     return placements;
   }
 
@@ -101,16 +111,26 @@ class Registrar {
     const std::size_t own = own_.contains(id) ? own_.at(id) : none;
     if (meters.empty() || is_declared(id)) return own;
     auto others = index_.claimants(meters, own);
-    if (others.empty() && own == none) others = unmarked_like(id);
+    const bool is_by_name = others.empty();
+    if (is_by_name && own == none) others = suspects(id);
     if (others.empty()) return own;
-    if (const auto carried = carried_on(id, others)) return *carried;
-    const Enrolled& other = (*known_)[*others.begin()];
+    if (const auto carried = carried_on(id, others, is_by_name)) return *carried;
+    const auto namesake =
+        std::ranges::find(others, id, [&](std::size_t at) { return (*known_)[at].id; });
     throw InputError{
-        concat("household ", quote(id), other.marks ? " has meters of " : " may be ",
-               quote(other.id), " in zone ", quote(other.zone),
-               ", which has a ledger already. To carry that on, run hxai enrol with --carry-on ",
-               quote(other.zone), " or --same ", quote(id), ' ', quote(other.zone), ' ',
-               quote(other.id), "; if this is another household, with --new ", quote(id))};
+        refusal(id, (*known_)[namesake != others.end() ? *namesake : *others.begin()], is_by_name)};
+  }
+
+  static std::string refusal(const std::string& id, const Enrolled& other, bool is_by_name) {
+    const auto zone = quote(other.zone);
+    return concat(
+        "household ", quote(id), is_by_name ? " may be " : " has meters of ", quote(other.id),
+        " in zone ", zone, ", which has a ledger already. To carry that on, run hxai enrol with ",
+        is_by_name && id != other.id ? "" : "--carry-on " + zone + " or ", "--same ", quote(id),
+        ' ', zone, ' ', quote(other.id), "; if this is another household, with --new ", quote(id),
+        other.marks || other.is_here
+            ? ""
+            : ". That zone's meters are not known yet: hxai enrol with its zone file records them");
   }
 
   std::size_t named(const Enrolment::Former& former) const {
@@ -121,22 +141,27 @@ class Registrar {
                      " has a ledger here"};
   }
 
-  /// Ledgers from format 1 have no marks until their zone is next asked, so names must serve.
-  MarkIndex::Households unmarked_like(const std::string& id) const {
+  /// Those that no meter rules out: its namesake in a zone that is spelt alike, and ledgers of
+  /// format 1 whose meters have not been seen.
+  MarkIndex::Households suspects(const std::string& id) const {
     MarkIndex::Households alike;
-    for (const auto at : unmarked_) {
-      const Enrolled& entry = (*known_)[at];
-      const bool is_same_zone = lowercase(entry.zone) == lowercase(zone_->name);
-      if (entry.is_here ? !listed_.contains(entry.id)
-                        : is_same_zone || lowercase(entry.id) == lowercase(id))
+    const std::string own_id = lowercase(id);
+    const std::string own_zone = lowercase(zone_->name);
+    for (const auto& entry : *known_) {
+      const bool is_unlisted = entry.is_here && !listed_.contains(entry.id);
+      const bool is_namesake = (is_unlisted || !entry.is_here) && lowercase(entry.id) == own_id;
+      const bool is_unseen =
+          is_unlisted || is_namesake || (!entry.is_here && !marked_zones_.contains(entry.zone));
+      if (entry.marks ? is_namesake && lowercase(entry.zone) == own_zone : is_unseen)
         alike.insert(first_of_key_.at(entry.key));
     }
     return alike;
   }
 
-  /// The only one in a zone that is carried on, or else the only one of those with the same id.
-  std::optional<std::size_t> carried_on(const std::string& id,
-                                        const MarkIndex::Households& others) const {
+  /// The only one that has its meters, or else the only one with its id, of a zone that is carried
+  /// on.
+  std::optional<std::size_t> carried_on(const std::string& id, const MarkIndex::Households& others,
+                                        bool is_by_name) const {
     MarkIndex::Households carried;
     MarkIndex::Households namesakes;
     for (const auto& entry : *known_) {
@@ -146,7 +171,7 @@ class Registrar {
       carried.insert(ledger);
       if (entry.id == id) namesakes.insert(ledger);
     }
-    if (carried.size() == 1 && others.size() == 1) return *carried.begin();
+    if (!is_by_name && carried.size() == 1 && others.size() == 1) return *carried.begin();
     return namesakes.size() == 1 ? std::optional{*namesakes.begin()} : std::nullopt;
   }
 
@@ -157,7 +182,7 @@ class Registrar {
     std::vector<std::vector<MeterMarks>> fresh(placements.size());
     MarkIndex fresh_index;
     for (std::size_t at = 0; at < placements.size(); ++at) {
-      const auto& [meters, ledger] = placements[at];
+      const auto& [meters, ledger, left_behind] = placements[at];
       if (ledger != nullptr && !users.emplace(ledger, at).second) {
         throw InputError{concat("households ", id_of(users[ledger]), " and ", id_of(at),
                                 " would share one ledger, so list only one of them")};
@@ -187,7 +212,7 @@ class Registrar {
   MarkIndex index_;
   std::map<std::string, std::size_t> first_of_key_;
   std::map<std::string, std::size_t> own_;
-  std::vector<std::size_t> unmarked_;
+  std::set<std::string> marked_zones_;
   std::set<std::string> listed_;
 };
 

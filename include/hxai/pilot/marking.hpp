@@ -33,8 +33,10 @@ constexpr Mark mixed(Mark hash, std::uint64_t more) {
   return hash ^ hash >> 31;
 }
 
-/// As a float, so that a program that saves fewer digits changes little.
+/// Up to factors of 1,000 and as a float, so that an export in other units has the same.
 inline Mark reading_mark(double value, meter::Duration time) {
+  while (std::abs(value) >= 1000) value /= 1000;
+  while (value != 0 && std::abs(value) < 1) value *= 1000;
   return mixed(std::bit_cast<std::uint32_t>(static_cast<float>(value) + 0.0F),
                static_cast<std::uint64_t>(time.count()));
 }
@@ -79,7 +81,7 @@ inline void mark_openings(const std::deque<meter::Moment>& times, const std::deq
   bool shows_use = false;
   for (std::size_t row = 0, count = 0; row < values.size(); ++row) {
     if (std::isnan(values[row])) continue;
-    hash = mixed(hash, reading_mark(values[row], times[row].time_since_epoch()));
+    hash = mixed(hash, reading_mark(values[row], times[row] - times.front()));
     shows_use = shows_use || values[row] != 0;
     if (++count >= 4 && std::has_single_bit(count) && shows_use) marks.openings.push_back(hash);
   }

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <hxai/agreement/ica_accountant.hpp>
 #include <hxai/agreement/sqlite_ledger.hpp>
 #include <hxai/core/sqlite.hpp>
 #include <hxai/pilot/enrolment.hpp>
@@ -18,7 +19,7 @@
 namespace hxai::pilot {
 
 /// The households of a state folder. `members` gives each id's key. `ledgers` gives each key's
-/// file, which may be in another zone's folder, and the marks of its meters.
+/// file and the marks of its meters.
 class Roll {
  public:
   Roll(std::filesystem::path folder, std::string zone, const sqlite::Database& database)
@@ -72,16 +73,20 @@ class Roll {
   /// Inside a transaction. Returns how many ledgers it made. One that a crash left unlisted is
   /// adopted, with whatever it records.
   std::size_t write(sqlite::Database& database, const Zone& zone,
+                    const std::vector<Enrolled>& known,
                     const std::vector<Placement>& placements) const {
     database.run(
         "CREATE TABLE IF NOT EXISTS ledgers (key TEXT PRIMARY KEY, id TEXT NOT NULL, file TEXT NOT "
         "NULL, marks BLOB NOT NULL)");
     std::size_t created = 0;
-    for (std::size_t at = 0; const auto& [meters, known] : placements) {
+    for (std::size_t at = 0; const auto& [meters, ledger, left_behind] : placements) {
       const std::string& id = zone.members[at++].id;
-      Enrolled entry = known != nullptr ? *known : Enrolled{zone_, id, {}, free_file(id)};
-      if (known == nullptr) {
+      Enrolled entry = ledger != nullptr ? *ledger : Enrolled{};
+      if (left_behind != nullptr) deduct(*left_behind, fullest_file(entry, known));
+      if (!entry.is_here) {
+        entry.file = free_file(id);
         make_private_folder(entry.file.parent_path());
+        if (ledger != nullptr) bring(fullest_file(*ledger, known), entry.file);
         created +=
             sqlite::create_once(entry.file, [&] { SqliteLedger::create(entry.file); }) ? 1U : 0U;
         entry.key = SqliteLedger::open(entry.file).signing_key().public_key().hex();
@@ -96,6 +101,43 @@ class Roll {
   }
 
  private:
+  /// Of the files with that key, as others are copies from earlier.
+  static std::filesystem::path fullest_file(const Enrolled& ledger,
+                                            const std::vector<Enrolled>& known) {
+    std::pair<std::size_t, std::filesystem::path> fullest{0, ledger.file};
+    for (const auto& entry : known) {
+      if (ledger.is_here || entry.key != ledger.key) continue;
+      auto opened = SqliteLedger::open(entry.file);
+      if (const auto count = entries_of(opened).size(); count > fullest.first)
+        fullest = {count, entry.file};
+    }
+    return fullest.second;
+  }
+
+  /// A link takes its place, so its former zone still draws on it, and may as well be deleted.
+  static void bring(const std::filesystem::path& from, const std::filesystem::path& to) {
+    namespace fs = std::filesystem;
+    const auto file = fs::canonical(from);
+    if (file == to) return;
+    if (!fs::exists(to) || !fs::equivalent(file, to)) fs::create_hard_link(file, to);
+    sync_name(to);
+    const fs::path link = file.string() + ".link";
+    fs::remove(link);
+    fs::create_symlink(to.lexically_relative(file.parent_path()), link);
+    fs::rename(link, file);
+    sync_name(file);
+  }
+
+  /// Meters that had two ledgers have spent what both record.
+  static void deduct(const Enrolled& left_behind, const std::filesystem::path& file) {
+    auto before = SqliteLedger::open(left_behind.file);
+    const Epsilon spent = accounts_of(before).spent();
+    auto ledger = SqliteLedger::open(file);
+    if (spent > Epsilon{})
+      set_budget(ledger,
+                 std::max(accounts_of(ledger).budget() - spent, Epsilon::from_millionths(1)));
+  }
+
   static Bytes encode(const std::vector<MeterMarks::Mark>& marks) {
     ByteWriter writer;
     writer.integers(std::vector<std::int64_t>(marks.begin(), marks.end()));

@@ -48,7 +48,7 @@ class StateFolder {
   /// Throws what `prepare` would about members whose meters have another ledger. It stores nothing.
   static void check(const std::filesystem::path& folder, const Zone& zone,
                     const Enrolment& told = {}) {
-    static_cast<void>(place_members(zone, known_around(real_path(folder), zone, told), told));
+    static_cast<void>(place_members(zone, known_around(folder, zone, told), told));
   }
 
   /// Opens the folder or makes it, gives each new member a ledger, and checks every ledger, so that
@@ -56,7 +56,7 @@ class StateFolder {
   /// InputError, and changes nothing, for meters that have a ledger under another name.
   static StateFolder prepare(const std::filesystem::path& folder, const Zone& zone,
                              meter::Notes& notes, const Enrolment& told = {}) {
-    enrol(real_path(folder), zone, told, notes);
+    enrol(folder, zone, told, notes);
     StateFolder state = open(folder, zone);
     for (const auto& member : zone.members) {
       auto ledger = state.ledger(member.id);
@@ -152,19 +152,22 @@ class StateFolder {
   }
 
   static bool is_in_root(const std::filesystem::path& folder, const Enrolment& told) {
-    return told.root && real_path(*told.root) == folder.parent_path();
+    if (!told.root) return false;
+    const auto named = (std::filesystem::absolute(folder) / "").lexically_normal().parent_path();
+    return contains(std::array{real_path(named.parent_path()), real_path(folder).parent_path()},
+                    real_path(*told.root));
   }
 
   bool has_usual_name() const { return folder_.filename() == file_name_for(zone_name()); }
 
   /// The other zones of the root, those in their usual folders first, as the rest may be copies.
-  static std::vector<StateFolder> beside(const std::filesystem::path& folder, bool all_must_open) {
+  static std::vector<StateFolder> beside(const std::filesystem::path& folder,
+                                         const std::filesystem::path& root, bool all_must_open) {
     std::vector<StateFolder> others;
     std::error_code no_root_yet;
-    for (const auto& entry :
-         std::filesystem::directory_iterator{folder.parent_path(), no_root_yet}) {
+    for (const auto& entry : std::filesystem::directory_iterator{root, no_root_yet}) {
       try {
-        if (real_path(entry) != folder && exists(entry)) others.push_back(open(entry));
+        if (real_path(entry) != real_path(folder) && exists(entry)) others.push_back(open(entry));
       } catch (const StorageError& error) {
         if (all_must_open)
           throw StorageError{
@@ -186,7 +189,8 @@ class StateFolder {
     const auto is_new = [&](const Member& member) {
       return !own || own->roll_.find(member.id) == nullptr;
     };
-    for (const auto& other : beside(folder, std::ranges::any_of(zone.members, is_new))) {
+    for (const auto& other :
+         beside(folder, *told.root, std::ranges::any_of(zone.members, is_new))) {
       if (own && !own->has_usual_name() &&
           other.asker_.agreement.id() == own->asker_.agreement.id()) {
         own->database_.fail("one of it and " + quote(other.folder_.string()) +
@@ -199,7 +203,7 @@ class StateFolder {
 
   static void enrol(const std::filesystem::path& folder, const Zone& zone, const Enrolment& told,
                     meter::Notes& notes) {
-    const auto root = is_in_root(folder, told) ? folder.parent_path() : folder;
+    const auto root = is_in_root(folder, told) ? *told.root : folder;
     make_private_folder(root);
     const Descriptor lock = lock_folder(root);
     const auto known = known_around(folder, zone, told);
@@ -208,14 +212,15 @@ class StateFolder {
     StateFolder state = open(folder, zone);
     std::size_t created = 0;
     state.database_.transaction(
-        [&] { created = state.roll_.write(state.database_, zone, placements); });
+        [&] { created = state.roll_.write(state.database_, zone, known, placements); });
     if (created > 0)
       notes.push_back("created " + counted(created, "ledger") + " in " +
                       printable((folder / "ledgers").string()));
-    for (std::size_t at = 0; const auto& [meters, ledger] : placements) {
+    for (std::size_t at = 0; const auto& [meters, ledger, left_behind] : placements) {
       const std::string& id = zone.members[at++].id;
       if (ledger == nullptr || (ledger->is_member && ledger->id == id)) continue;
-      notes.push_back(concat(id, ": it carries on the ledger ", printable(ledger->file.string())));
+      notes.push_back(concat(id, ": it carries on the ledger of ", quote(ledger->id), " in zone ",
+                             quote(ledger->zone)));
     }
   }
 
