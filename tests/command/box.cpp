@@ -84,14 +84,14 @@ TEST_CASE_METHOD(OddStreet,
     CHECK_THAT(folder.read(name + ".log"),
                !mentions("4321") && !mentions("no data") && !mentions(".csv"));
   }
-  for (const auto& [name, note] : {std::pair{"negative", "below zero"},
-                                   {"header", "no data"},
-                                   {"dead", "no data"},
-                                   {"cell", "4321x"}}) {
-    CHECK(eventually([&, name = name, note = note] {
-      return folder.read(concat(name, "/notes.txt")).find(note) != std::string::npos;
-    }));
-  }
+  const auto is_told = [&](const std::string& name, const std::string& note) {
+    return eventually(
+        [&] { return folder.read(name + "/notes.txt").find(note) != std::string::npos; });
+  };
+  CHECK(is_told("negative", "below zero"));
+  CHECK(is_told("header", "no data"));
+  CHECK(is_told("dead", "no data"));
+  CHECK(is_told("cell", "4321x"));
 
   CHECK(check("a").code == 0);
   for (const auto* name : {"negative", "dead", "header", "cell"}) CHECK(check(name).code == 2);

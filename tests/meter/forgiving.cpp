@@ -92,7 +92,12 @@ TEST_CASE("a held power does not last through a row that is lost") {
   const auto series = read_day("time,Oven,Fridge\n2024-02-01 0:00,2,1\n" + lost +
                                    "\n2024-02-01 9:00,0,1\n2024-02-01 10:00,0,1\n",
                                settings);
-  CHECK(series.column("Oven").head(9).array().isNaN().all());
+  const auto newest_first =
+      read_day("time,Oven,Fridge\n2024-02-01 10:00,0,1\n2024-02-01 9:00,0,1\n" + lost +
+                   "\n2024-02-01 0:00,2,1\n",
+               settings);
+  for (const auto& read : {series, newest_first})
+    CHECK(read.column("Oven").head(9).array().isNaN().all());
 }
 
 TEST_CASE("a counter that stands still on the days that are read is not taken for intervals") {
@@ -104,6 +109,8 @@ TEST_CASE("a counter that stands still on the days that are read is not taken fo
                    ",1\n");
   }
   CHECK_THROWS_WITH(read_day(text, settings), mentions("keeps rising"));
+  const std::string strays = "1970-01-01 0:00,0,1\n1970-01-01 1:00,1,1\n1970-01-01 2:00,65535,1";
+  CHECK(read_day(day_with(strays, 0), settings).column("Oven").sum() == 48);
 }
 
 TEST_CASE("rows of other days build nothing, and change no value of the days that are read") {

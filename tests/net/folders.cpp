@@ -56,6 +56,7 @@ TEST_CASE_METHOD(Street,
   CHECK_THROWS_WITH(net::open_store(box_folder(0), net::Role::box), mentions("moved away"));
   ask(call(Trust::local, 2));
   CHECK_THROWS_AS(finish(), StorageError);  // the original was still running
+  CHECK(std::ranges::count(sent(net::Kind::willing), keys[0], &net::Heading::sender) == 1);
   CHECK(charges(0) == 1);
 }
 

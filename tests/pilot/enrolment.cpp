@@ -240,7 +240,15 @@ TEST_CASE_METHOD(Archive,
   fs::rename(folder / "root/elm-street", folder / "root/old");
   document["zone"] = "road";
   ask({.carry_on = {"elm-street"}});
-  for (const auto* former : {"root/old", "root/backup"}) fs::remove_all(folder / former);
+  document["zone"] = "lane";
+  ask({.carry_on = {"road"}});
+  for (const auto* former : {"root/road", "root/backup"}) fs::remove_all(folder / former);
+  document["zone"] = "elm-street";
+  state_name = "old";
+  ask();
+  fs::remove_all(folder / "root/old");
+  document["zone"] = "lane";
+  state_name.reset();
   for (int again = 0; again < 3; ++again) ask();
   CHECK(paid[1] == 4);
 }
@@ -250,10 +258,18 @@ TEST_CASE_METHOD(Archive, "two ledgers that turn out to be one home's count toge
   add("a", 1);
   ask();
   document["zone"] = "road";
-  ask({.new_households = {"a"}});
-  ask({.same = {{"a", {"elm-street", "a"}}}});
+  write("next.csv", 1, 10, 16);
+  listed = {{"b", {1, "next.csv"}}};
+  ask();
+  write("next.csv", 1, 0, 16);
+  CHECK_THROWS_WITH(ask(), mentions("has meters of \"a\""));
+  const bool is_named = GENERATE(true, false);
+  ask(is_named ? pilot::Enrolment{.same = {{"b", {"elm-street", "a"}}}}
+               : pilot::Enrolment{.carry_on = {"elm-street"}});
   for (int again = 0; again < 3; ++again) ask();
   CHECK(paid[1] == 4);
+  auto former = SqliteLedger::open(folder / "root/road/ledgers/b.sqlite");
+  CHECK(accounts_of(former).left() == Epsilon{});
 }
 
 TEST_CASE("marks are stored, so they stay as they are") {

@@ -71,7 +71,7 @@ class SqliteLedger {
       number += std::ssize(unseen);
 
       const auto added = update(unseen);
-      if (!added.empty()) check_home(read_home());
+      if (!added.empty() || store_->is_settled) check_home(read_home());
       for (const auto& entry : added) {
         const std::string text = canonical(entry);
         static_cast<void>(entry_from(parse_json(text)));  // what is stored must open again
@@ -99,6 +99,7 @@ class SqliteLedger {
       check_home(held);
       if (!held || held->path != store_->path) write_home(here(role));
     });
+    store_->is_settled = true;
   }
 
   /// Makes this copy the home. With the `original`, that stops for good first, and what it recorded
@@ -137,7 +138,7 @@ class SqliteLedger {
 
     std::filesystem::path path;
     FileIdentity file;
-
+    bool is_settled = false;  ///< It then does not even read once it has been moved away.
     sqlite::Database database;
     SigningKey key;
     std::mutex mutex;

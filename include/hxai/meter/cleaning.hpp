@@ -117,9 +117,11 @@ class Cleaner {
       const bool are_few =
           faults_.forgives() ? values.size() < 12 : track.is_part && values.size() == 1;
       if (are_few && !shows_pace(channel, pace)) return;
-      // A counter that stands still on these days shows itself on the others.
-      for (const Trend& trend : {Trend{values}, track.skipped[index]})
-        check_intervals(channel, trend, pace);
+      const Trend trend{values};
+      check_intervals(channel, trend, pace);
+      // A counter that all but stands still on these days shows itself on the others.
+      if (trend.rises >= 8 * trend.falls && trend.largest > 0)
+        check_intervals(channel, track.skipped[index], pace);
       add_intervals(grid, track, pace, index, scale, is_rate);
     }
     merge(channel.unit ? plausible(grid.sums(), channel) : grid.sums(),

@@ -30,21 +30,25 @@ class RowTimes {
       return std::nullopt;
     };
     const auto is_clock = [](std::string_view cell) { return read_time_of_day(cell).has_value(); };
-    const auto start = first_where(
-        [](auto cell, const auto& name) { return is_stamp(cell) && !names_an_end(name); });
-    const auto end = first_where(
-        [](auto cell, const auto& name) { return is_stamp(cell) && names_an_end(name); });
-    end_clock_ = first_where(
-        [&](auto cell, const auto& name) { return is_clock(cell) && names_an_end(name); });
+    const auto start = first_where([](std::string_view cell, const auto& name) {
+      return is_stamp(cell) && !names_an_end(name);
+    });
+    const auto end = first_where([](std::string_view cell, const auto& name) {
+      return is_stamp(cell) && names_an_end(name);
+    });
+    end_clock_ = first_where([&](std::string_view cell, const auto& name) {
+      return is_clock(cell) && names_an_end(name);
+    });
     if (names_an_end(header.names[start_])) start_ = start.value_or(start_);
     if (end != start_) end_ = end;
     marks_ends_ = end == start_;
 
     if (is_bare_date(cells[start_])) {
-      clock_ = first_where(
-          [&](auto cell, const auto& name) { return is_clock(cell) && !names_an_end(name); });
+      clock_ = first_where([&](std::string_view cell, const auto& name) {
+        return is_clock(cell) && !names_an_end(name);
+      });
       if (!clock_)
-        clock_ = first_where([](auto /*cell*/, const auto& name) {
+        clock_ = first_where([](std::string_view /*cell*/, const auto& name) {
           return contains(std::array{"hr", "hour"}, lowercase(name));
         });
       if (!clock_ && end_clock_) {

@@ -224,16 +224,12 @@ class TableReader {
     const std::size_t width =
         std::max(std::ranges::max(columns), std::ranges::max(times_.columns())) + 1;
     std::size_t skipped = 0;
-    // A row that is lost may have switched something off.
-    const auto end_holds = [&] {
-      for (auto& track : tracks) track.end_hold_after(Duration{1});
-    };
     auto rows = header_.rows(*in_);
     for (bool has_row = true; has_row;) {
       has_row = rows.next();
       if (const auto why = rows.take_unreadable()) {
         faults_->add(*why, name_);
-        end_holds();
+        std::ranges::for_each(tracks, &Track::lose_row);
       }
       const auto read_row = [&] {
         header_.check_width(rows, width);
@@ -242,7 +238,7 @@ class TableReader {
       if (has_row && is_furniture(rows)) {
         ++skipped;
       } else if (has_row && !faults_->attempt(read_row, name_)) {
-        end_holds();
+        std::ranges::for_each(tracks, &Track::lose_row);
       }
       if (samples_ > max_samples) rows.fail(concat("there are more than ", max_samples, " values"));
     }
@@ -269,7 +265,8 @@ class TableReader {
     try {
       const Moment start = clock.resolve(times_.start_of(row.cells()));
       if (start < wanted_.first || start > wanted_.second) {
-        return skip(row, columns, start, track);
+        skip(row, columns, start, track);
+        return;
       }
       if (times_.has_lengths())
         track.lengths.push_back(
@@ -287,6 +284,7 @@ class TableReader {
                        " is neither a number nor a mark for a missing one",
                    name_);
     }
+    track.finish_row();
   }
 
   std::istream* in_;

@@ -103,6 +103,18 @@ class Track {
     for (auto& column : values) column.push_back(missing);
   }
 
+  /// A row that is lost may have switched something off, after whichever of its neighbours is
+  /// earlier.
+  void lose_row() {
+    if (!times.empty()) before_loss_ = times.back();
+    end_hold_after(Duration{1});
+  }
+
+  /// Once each channel has its value.
+  void finish_row() {
+    if (times.back() < std::exchange(before_loss_, Moment::min())) end_hold_after(Duration{1});
+  }
+
  private:
   /// Where a run of rows on consecutive lines starts.
   struct Place {
@@ -152,6 +164,7 @@ class Track {
     }
   }
 
+  Moment before_loss_ = Moment::min();
   std::deque<Place> places_;
   std::vector<std::string> files_;
 };

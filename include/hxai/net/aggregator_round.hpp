@@ -94,11 +94,13 @@ class AggregatorRound {
     const Bytes body = postbox.open(envelope);
     if (heading.kind == Kind::willing) {
       drop_unless(postbox.steady() >= polls_count_from_, Drop::replayed);
-      return attendance_.add_willing(heading.sender, Willing::decode(body));
+      attendance_.add_willing(heading.sender, Willing::decode(body));
+      return;
     }
     if (!is_answer) {
       turnout_.denials.add(denial_from(json_in(body)));
-      return attendance_.add_reply(heading.sender, std::nullopt);
+      attendance_.add_reply(heading.sender, std::nullopt);
+      return;
     }
     try {
       collection_->add(heading.kind, heading.sender, body);

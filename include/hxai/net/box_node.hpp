@@ -275,8 +275,9 @@ class BoxNode {
   void take_result(const typename Workbench<E>::Result& done) {
     const auto& [statistic, notes] = done.finding;
     for (const auto& note : notes) tell_once(note);
-    if (!done.task) return statistic.failure ? tell_once(*statistic.failure) : void();
-    if (statistic.values.size() == 0 && !statistic.failure) return;  // it was given up
+    if (!done.task && statistic.failure) tell_once(*statistic.failure);
+    const bool was_given_up = statistic.values.size() == 0 && !statistic.failure;
+    if (!done.task || was_given_up) return;
     for (auto& [id, round] : rounds_) {
       if (!round.awaits(done.task->query.id())) continue;
       round.statistic = statistic;

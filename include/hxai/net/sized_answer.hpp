@@ -14,7 +14,7 @@ namespace hxai::net {
 template <std::invocable<Query> Ask>
 Answer sized_answer(const Querier& querier, const Query& query, const Ask& ask) {
   const auto finish = [&](const Query& last, std::size_t sized_by = 0) -> Answer {
-    Answer answer = ask(last);
+    const Answer answer = ask(last);
     if (!answer.estimate) {
       Denial denial = answer.estimate.denial();
       if (sized_by > 0)

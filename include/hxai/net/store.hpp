@@ -108,11 +108,13 @@ inline void move_store(const std::filesystem::path& folder, Role role,
   detail::check_role(ledger, folder, role);
   const auto here = ledger.here(hxai::to_string(role));
   const auto home = ledger.home();
-  if (home && home->file.is(here.file)) return ledger.settle(here.role);
+  if (home && home->file.is(here.file)) return;
   if (home && home->path != here.path && std::filesystem::exists(home->path)) {
     auto before = SqliteLedger::open(home->path);
-    if (before.signing_key().public_key() == ledger.signing_key().public_key())
-      return ledger.take_over(here.role, &before);
+    if (before.signing_key().public_key() == ledger.signing_key().public_key()) {
+      ledger.take_over(here.role, &before);
+      return;
+    }
   }
   if (original != Original::gone) {
     throw StorageError{concat(home ? "the original is no longer in " + quote(home->path.string())

@@ -50,7 +50,7 @@ struct Enrolled {
 struct Placement {
   std::vector<MeterMarks> meters;
   const Enrolled* ledger = nullptr;
-  const Enrolled* left_behind = nullptr;  ///< Another that these meters may have paid from.
+  std::vector<const Enrolled*> left_behind{};  ///< Others that these meters may have paid from.
 };
 
 namespace detail {
@@ -87,13 +87,11 @@ class Registrar {
     });
     check_apart(placements);
     for (std::size_t at = 0; at < placements.size(); ++at) {
-      const auto own = own_.find(zone_->members[at].id);
-      const Enrolled* before = own != own_.end() ? &(*known_)[own->second] : nullptr;
-      if (before == nullptr || before == placements[at].ledger ||
-          (before->marks && !told_->same.contains(own->first)))
-        continue;
-      if (std::ranges::count(placements, before, &Placement::ledger) == 0)
-        placements[at].left_behind = before;
+      for (const auto other : former_ledgers(zone_->members[at].id, placements[at])) {
+        const Enrolled* former = &(*known_)[other];
+        if (std::ranges::count(placements, former, &Placement::ledger) == 0)
+          placements[at].left_behind.push_back(former);
+      }
     }
     return placements;
   }
@@ -119,6 +117,18 @@ class Registrar {
         std::ranges::find(others, id, [&](std::size_t at) { return (*known_)[at].id; });
     throw InputError{
         refusal(id, (*known_)[namesake != others.end() ? *namesake : *others.begin()], is_by_name)};
+  }
+
+  /// Of a member that changes its ledger: all that hold its meters, and its own unless that is
+  /// known to be of other meters.
+  MarkIndex::Households former_ledgers(const std::string& id, const Placement& placement) const {
+    if (placement.ledger == nullptr) return {};
+    const std::size_t next = first_of_key_.at(placement.ledger->key);
+    const std::size_t own = own_.contains(id) ? own_.at(id) : none;
+    if (next == own && !told_->same.contains(id)) return {};
+    auto former = index_.rivals(placement.meters, next);
+    if (own != none && (!(*known_)[own].marks || told_->same.contains(id))) former.insert(own);
+    return former;
   }
 
   static std::string refusal(const std::string& id, const Enrolled& other, bool is_by_name) {

@@ -83,7 +83,8 @@ inline void mark_openings(const std::deque<meter::Moment>& times, const std::deq
     if (std::isnan(values[row])) continue;
     hash = mixed(hash, reading_mark(values[row], times[row] - times.front()));
     shows_use = shows_use || values[row] != 0;
-    if (++count >= 4 && std::has_single_bit(count) && shows_use) marks.openings.push_back(hash);
+    ++count;
+    if (count >= 4 && std::has_single_bit(count) && shows_use) marks.openings.push_back(hash);
   }
 }
 

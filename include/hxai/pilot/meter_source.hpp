@@ -26,7 +26,10 @@ struct SharedContext {
 
   /// Each row gets the hour in which it starts. A household's own context comes first.
   void add_to(Readings& readings, const std::optional<Period>& days, meter::Notes& notes) const {
-    if (!settings.is_growing) return add_to(readings, hourly);
+    if (!settings.is_growing) {
+      add_to(readings, hourly);
+      return;
+    }
     meter::Settings part = settings;
     part.days = days;
     meter::Faults faults{settings.forgives};  // load can be explained without it

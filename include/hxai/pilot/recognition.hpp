@@ -44,18 +44,32 @@ class MarkIndex {
   /// anyone has, and is in doubt only if `own` is not among those.
   Households claimants(std::span<const MeterMarks> meters, std::size_t own) const {
     const Households alike = opening_alike(meters);
-    Households others;
+    Households others = rivals(meters, own);
     for (const auto& [runs, openings, places] : meters) {
-      Households holders = holders_of(runs);
-      if (holders.empty()) {
-        holders = holders_of(openings);
-        std::erase_if(holders,
-                      [&](std::size_t holder) { return holder != own && !alike.contains(holder); });
-      }
+      if (!holders_of(runs).empty()) continue;
+      Households holders = holders_of(openings);
+      std::erase_if(holders,
+                    [&](std::size_t holder) { return holder != own && !alike.contains(holder); });
       if (holders.empty()) holders = holders_of(places);
       if (!holders.contains(own)) others.merge(holders);
     }
     return others;
+  }
+
+  /// Those that hold runs of one of these meters, and none with `own`. Two that share a run were
+  /// told apart before, as the homes of successive tenants are.
+  Households rivals(std::span<const MeterMarks> meters, std::size_t own) const {
+    Households found;
+    for (const auto& meter : meters) {
+      Households apart = holders_of(meter.runs);
+      for (const Mark run : meter.runs) {
+        const Households holders = holders_of({&run, 1});
+        if (holders.contains(own))
+          std::erase_if(apart, [&](std::size_t holder) { return holders.contains(holder); });
+      }
+      found.merge(apart);
+    }
+    return found;
   }
 
   bool knows_runs_of(const MeterMarks& meter, std::size_t household) const {

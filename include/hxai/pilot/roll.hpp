@@ -82,11 +82,12 @@ class Roll {
     for (std::size_t at = 0; const auto& [meters, ledger, left_behind] : placements) {
       const std::string& id = zone.members[at++].id;
       Enrolled entry = ledger != nullptr ? *ledger : Enrolled{};
-      if (left_behind != nullptr) deduct(*left_behind, fullest_file(entry, known));
+      for (const Enrolled* former : left_behind)
+        deduct(fullest_file(*former, known), fullest_file(entry, known));
       if (!entry.is_here) {
         entry.file = free_file(id);
         make_private_folder(entry.file.parent_path());
-        if (ledger != nullptr) bring(fullest_file(*ledger, known), entry.file);
+        if (ledger != nullptr) bring(*ledger, known, entry.file);
         created +=
             sqlite::create_once(entry.file, [&] { SqliteLedger::create(entry.file); }) ? 1U : 0U;
         entry.key = SqliteLedger::open(entry.file).signing_key().public_key().hex();
@@ -106,7 +107,8 @@ class Roll {
                                             const std::vector<Enrolled>& known) {
     std::pair<std::size_t, std::filesystem::path> fullest{0, ledger.file};
     for (const auto& entry : known) {
-      if (ledger.is_here || entry.key != ledger.key) continue;
+      if (ledger.is_here || entry.key != ledger.key || !std::filesystem::exists(entry.file))
+        continue;
       auto opened = SqliteLedger::open(entry.file);
       if (const auto count = entries_of(opened).size(); count > fullest.first)
         fullest = {count, entry.file};
@@ -114,28 +116,31 @@ class Roll {
     return fullest.second;
   }
 
-  /// A link takes its place, so its former zone still draws on it, and may as well be deleted.
-  static void bring(const std::filesystem::path& from, const std::filesystem::path& to) {
+  /// Links take its place, so its former zones still draw on it, and may as well be deleted.
+  static void bring(const Enrolled& ledger, const std::vector<Enrolled>& known,
+                    const std::filesystem::path& to) {
     namespace fs = std::filesystem;
-    const auto file = fs::canonical(from);
-    if (file == to) return;
+    const auto file = fs::canonical(fullest_file(ledger, known));
     if (!fs::exists(to) || !fs::equivalent(file, to)) fs::create_hard_link(file, to);
     sync_name(to);
-    const fs::path link = file.string() + ".link";
-    fs::remove(link);
-    fs::create_symlink(to.lexically_relative(file.parent_path()), link);
-    fs::rename(link, file);
-    sync_name(file);
+    for (const auto& entry : known) {
+      if (entry.key != ledger.key || !fs::exists(entry.file) || !fs::equivalent(entry.file, to))
+        continue;
+      const fs::path link = entry.file.string() + ".link";
+      fs::remove(link);
+      fs::create_symlink(to.lexically_relative(entry.file.parent_path()), link);
+      fs::rename(link, entry.file);
+      sync_name(entry.file);
+    }
   }
 
-  /// Meters that had two ledgers have spent what both record.
-  static void deduct(const Enrolled& left_behind, const std::filesystem::path& file) {
-    auto before = SqliteLedger::open(left_behind.file);
-    const Epsilon spent = accounts_of(before).spent();
+  /// Meters that had two ledgers have spent what both record, and the former one gives no more.
+  static void deduct(const std::filesystem::path& former_file, const std::filesystem::path& file) {
+    constexpr Epsilon least = Epsilon::from_millionths(1);
+    auto former = SqliteLedger::open(former_file);
     auto ledger = SqliteLedger::open(file);
-    if (spent > Epsilon{})
-      set_budget(ledger,
-                 std::max(accounts_of(ledger).budget() - spent, Epsilon::from_millionths(1)));
+    set_budget(former, least);
+    set_budget(ledger, std::max(accounts_of(ledger).budget() - accounts_of(former).spent(), least));
   }
 
   static Bytes encode(const std::vector<MeterMarks::Mark>& marks) {

@@ -218,7 +218,10 @@ class StateFolder {
                       printable((folder / "ledgers").string()));
     for (std::size_t at = 0; const auto& [meters, ledger, left_behind] : placements) {
       const std::string& id = zone.members[at++].id;
-      if (ledger == nullptr || (ledger->is_member && ledger->id == id)) continue;
+      const bool is_unchanged = ledger != nullptr && ledger->is_member && ledger->id == id;
+      if (is_unchanged && contains(told.new_households, id))
+        notes.push_back(id + ": it keeps its ledger, as a new one takes a new id");
+      if (ledger == nullptr || is_unchanged) continue;
       notes.push_back(concat(id, ": it carries on the ledger of ", quote(ledger->id), " in zone ",
                              quote(ledger->zone)));
     }
