@@ -105,8 +105,8 @@ class AggregatorRound {
     try {
       collection_->add(heading.kind, heading.sender, body);
     } catch (const Impossible&) {
-      attendance_.add_reply(heading.sender,
-                            std::nullopt);  // so that the round does not wait for it
+      // So that the round does not wait for it.
+      attendance_.add_reply(heading.sender, std::nullopt);
       throw Dropped{Drop::impossible};
     }
     attendance_.add_reply(heading.sender, body);
@@ -247,7 +247,6 @@ class AggregatorRound {
                             counted(attendance_.replies(), "message"), " from households")
                    : "no answer: " + sum_->denial().message);
     collection_.reset();
-
     theirs_.reset();
   }
 

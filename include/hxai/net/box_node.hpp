@@ -4,7 +4,6 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -14,10 +13,9 @@
 
 #include <hxai/agreement/ica_accountant.hpp>
 #include <hxai/household/paid_release.hpp>
-#include <hxai/net/call.hpp>
+#include <hxai/net/box_round.hpp>
 #include <hxai/net/offers.hpp>
 #include <hxai/net/postbox.hpp>
-#include <hxai/net/round_clock.hpp>
 #include <hxai/net/workbench.hpp>
 #include <hxai/privacy/split.hpp>
 
@@ -96,34 +94,6 @@ class BoxNode {
   }
 
  private:
-  /// What one of a round's aggregators has sent, as it last dated each.
-  struct Caller {
-    std::optional<Instant> polled;
-    std::optional<Instant> invited;
-    bool is_polling = false;
-    bool is_owed = false;
-  };
-
-  struct Round {
-    Call call;
-    RoundClock clock;
-    std::array<Caller, 2> callers{};  ///< By role.
-    std::optional<Layout> layout{};
-    std::optional<Instant> pay_at{};
-    bool needs_work = false;
-    std::optional<Statistic> statistic{};
-    std::optional<Outcome<std::array<Bytes, 2>>> reply{};  ///< By role.
-
-    Epsilon cost{};
-
-    Instant closes() const { return clock.steady(call.closes); }
-    bool is_invited() const {
-      return callers[0].invited && (call.query.trust() == Trust::local || callers[1].invited);
-    }
-    bool is_due() const { return pay_at && !reply; }
-    bool awaits(const Digest& query) const { return is_due() && call.query.id() == query; }
-  };
-
   static HouseholdPolicy within(const Network& network, HouseholdPolicy policy) {
     policy.dealers = {network.dealer};
     policy.zone = network.zone;
@@ -161,31 +131,19 @@ class BoxNode {
     if (known == rounds_.end()) {
       drop_unless(call.round() == heading.round, Drop::forged);
       make_room();
-      known = rounds_.emplace(heading.round, Round{call, {postbox_, heading.sent}}).first;
+      known = rounds_.emplace(heading.round, BoxRound{call, {postbox_, heading.sent}}).first;
     }
-    Round& round = known->second;
-    Caller& caller = round.callers.at(role);
-    auto& last = heading.kind == Kind::poll ? caller.polled : caller.invited;
-    drop_unless(heading.sent > last, Drop::replayed);
-    last = heading.sent;
-    round.clock.catch_up({postbox_, heading.sent});
-    caller.is_polling = heading.kind == Kind::poll;
-    caller.is_owed = true;
+    BoxRound& round = known->second;
+    round.hear(role, heading, postbox_);
     if (!round.reply && !round.pay_at) decide(heading.round, round, postbox_.steady());
   }
 
   /// A round that is not being worked on can be forgotten: the ledger has all that matters.
   void make_room() {
-    enum class Worth : std::uint8_t { settled, half_invited, unsent, due };
     if (rounds_.size() < max_rounds) return;
-    const auto worth = [](const auto& entry) {
-      const Round& round = entry.second;
-      if (!round.reply) return round.pay_at ? Worth::due : Worth::half_invited;
-      return *round.reply && std::ranges::any_of(round.callers, &Caller::is_owed) ? Worth::unsent
-                                                                                  : Worth::settled;
-    };
-    const auto least = std::ranges::min_element(rounds_, {}, worth);
-    drop_unless(worth(*least) != Worth::due, Drop::excess);
+    const auto least = std::ranges::min_element(
+        rounds_, {}, [](const auto& round) { return round.second.worth(); });
+    drop_unless(!least->second.is_due(), Drop::excess);
     rounds_.erase(least);
   }
 
@@ -202,7 +160,7 @@ class BoxNode {
   }
 
   /// What it would pay, beside what it is about to pay for other queries.
-  Outcome<Quote> assess(Round& round) {
+  Outcome<Quote> assess(BoxRound& round) {
     if (auto fault = round.clock.fault(postbox_, "the box")) return *std::move(fault);
     const Query& query = round.call.query;
     const auto layout = bench_.layout_of(query);
@@ -212,30 +170,14 @@ class BoxNode {
     round.layout = *layout;
     auto quote = accountant_.consider(query);
     if (!quote || quote->stored) return quote;
-    const auto short_of = shortfall(query, *quote);
+    const auto short_of = shortfall(rounds_, query, *quote);
     if (!short_of) return quote;
     return accountant_.refuse(query,
                               {*short_of, "what is left is promised to a query that is under way"});
   }
 
-  /// Which budget would not last, if any, once the queries that are due have been paid.
-  std::optional<Reason> shortfall(const Query& query, const Quote& quote) const {
-    std::set<Digest> due;
-    Epsilon in_all;
-    Epsilon under_agreement;
-    for (const auto& [id, other] : rounds_) {
-      if (!other.is_due() || !due.insert(other.call.query.id()).second) continue;
-      in_all += other.cost;
-      if (other.call.agreement.id() == query.request().agreement) under_agreement += other.cost;
-    }
-    if (due.contains(query.id())) return std::nullopt;
-    if (in_all > quote.left) return Reason::household_budget;
-    return under_agreement > quote.agreement_left ? std::optional{Reason::agreement_budget}
-                                                  : std::nullopt;
-  }
-
   /// It pays only once every aggregator has invited it, and if the answer can still count.
-  void decide(const Digest& id, Round& round, Instant now) {
+  void decide(const Digest& id, BoxRound& round, Instant now) {
     const auto quote = assess(round);
     if (!quote) return deny(id, round, quote.denial());
     round.cost = quote->cost();
@@ -267,7 +209,7 @@ class BoxNode {
     round.needs_work = true;
   }
 
-  void deny(const Digest& id, Round& round, const Denial& denial) const {
+  void deny(const Digest& id, BoxRound& round, const Denial& denial) const {
     postbox_.log(id, "denied: " + denial.message);
     round.reply = denial;
   }
@@ -303,7 +245,7 @@ class BoxNode {
       const auto awaits = [&](const auto& round) { return round.second.awaits(*query); };
       if (query ? std::ranges::none_of(rounds_, awaits) : has_next) bench_.give_up();
     } else if (has_next) {
-      Round& round = next->second;
+      BoxRound& round = next->second;
       round.needs_work = false;
       bench_.start({{round.call.query, *round.layout}}, round.call.query.scope().period);
     } else if (!untold_.empty()) {
@@ -314,7 +256,7 @@ class BoxNode {
     }
   }
 
-  void pay(const Digest& id, Round& round, Instant now) {
+  void pay(const Digest& id, BoxRound& round, Instant now) {
     const Query& query = round.call.query;
     round.needs_work = false;
     if (now + std::chrono::seconds{1} >= round.closes())
@@ -346,31 +288,10 @@ class BoxNode {
                         describe(query.request()), "; epsilon ", accountant_.left(), " is left"));
   }
 
-  Willing willing(const Round& round) const {
-    const auto needed = std::chrono::seconds{1} + work_time_ + last_seconds;
-    return {round.is_due() ? round.call.closes : round.call.closes - needed};
-  }
-
-  Packet reply_to(const Digest& id, const Round& round, std::size_t role) const {
-    const PublicKey aggregator = round.call.aggregators()[role];
-    if (!round.reply)
-      return postbox_.letter(Kind::willing, aggregator, id, willing(round).encode());
-    const auto& reply = *round.reply;
-    if (!reply)
-      return postbox_.letter(Kind::denial, aggregator, id, body_of(json_of(reply.denial())));
-    const Kind answer = round.call.query.trust() == Trust::split ? Kind::share : Kind::release;
-    return postbox_.letter(answer, aggregator, id, reply->at(role));
-  }
-
   std::vector<Packet> replies() {
     std::vector<Packet> packets;
-    for (auto& [id, round] : rounds_) {
-      for (std::size_t role = 0; role < round.callers.size(); ++role) {
-        Caller& caller = round.callers.at(role);
-        if (std::exchange(round.reply ? caller.is_owed : caller.is_polling, false))
-          packets.push_back(reply_to(id, round, role));
-      }
-    }
+    const auto lead = std::chrono::seconds{1} + work_time_ + last_seconds;
+    for (auto& [id, round] : rounds_) round.send(id, postbox_, lead, packets);
     return packets;
   }
 
@@ -388,7 +309,7 @@ class BoxNode {
   Log notes_;
   meter::Notes untold_;
   std::set<std::string> told_;
-  std::map<Digest, Round> rounds_;
+  std::map<Digest, BoxRound> rounds_;
   Instant second_{};
   std::optional<Instant> next_check_;  ///< None until a message shows that it is connected.
 };
