@@ -19,8 +19,8 @@ if(HXAI_INSTALL)
 endif()
 
 if(HXAI_BUILD_EXAMPLES OR HXAI_BUILD_TESTS)
-  if(NOT TARGET hxai::pilot OR NOT TARGET hxai::mqtt)
-    set(missing ${hxai_pilot_MISSING} ${hxai_mqtt_MISSING})
+  if(NOT TARGET hxai::pilot OR NOT TARGET hxai::mqtt OR NOT TARGET hxai::pages)
+    set(missing ${hxai_pilot_MISSING} ${hxai_mqtt_MISSING} ${hxai_pages_MISSING})
     list(REMOVE_DUPLICATES missing)
     message(FATAL_ERROR "The examples and tests need: ${missing}. "
       "For the library alone, pass -DHXAI_BUILD_EXAMPLES=OFF -DHXAI_BUILD_TESTS=OFF.")

@@ -58,12 +58,29 @@ macro(hxai_define_targets headers)
   if(NOT TARGET absl::time)
     find_package(absl QUIET)
   endif()
+  if(NOT TARGET fmt::fmt)
+    find_package(fmt QUIET)
+  endif()
 
   _hxai_target(core
     Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::hxai_libsodium Threads::Threads)
   _hxai_target(hxai hxai::core PkgConfig::hxai_xgboost)
   _hxai_target(sqlite hxai::core SQLite::SQLite3)
   _hxai_target(timezones hxai::core absl::time)
+  _hxai_target(pages hxai::core fmt::fmt)
   _hxai_target(pilot hxai::hxai hxai::sqlite hxai::timezones)
   _hxai_target(mqtt hxai::sqlite PkgConfig::hxai_libmosquitto)
+
+  # Built by the project that links it, and so with that project's compiler and flags.
+  if(TARGET hxai::hxai AND NOT TARGET hxai::precompiled)
+    file(CONFIGURE OUTPUT hxai_precompiled.cpp CONTENT "#include <hxai/precompiled.hpp>\n")
+    add_library(hxai_precompiled STATIC EXCLUDE_FROM_ALL
+      "${CMAKE_CURRENT_BINARY_DIR}/hxai_precompiled.cpp")
+    add_library(hxai::precompiled ALIAS hxai_precompiled)
+    set_target_properties(hxai_precompiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_link_libraries(hxai_precompiled PUBLIC hxai::hxai)
+    target_compile_definitions(hxai_precompiled PRIVATE HXAI_PRECOMPILING INTERFACE HXAI_PRECOMPILED)
+    target_precompile_headers(hxai_precompiled
+      INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${_hxai_headers}/hxai/precompiled.hpp>")
+  endif()
 endmacro()

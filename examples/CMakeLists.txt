@@ -1,7 +1,6 @@
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
 
-foreach(example quickstart split_trust own_parts research governance)
+foreach(example quickstart split_trust own_parts open_parts research governance)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE hxai::hxai)
 endforeach()
@@ -19,7 +18,7 @@ target_link_libraries(network_in_process PRIVATE hxai::sqlite)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp cli/network/*.cpp)
 add_executable(hxai_command ${command_sources})
-target_link_libraries(hxai_command PRIVATE hxai::pilot hxai::mqtt CLI11::CLI11 fmt::fmt)
+target_link_libraries(hxai_command PRIVATE hxai::pilot hxai::mqtt hxai::pages CLI11::CLI11)
 target_compile_definitions(hxai_command PRIVATE HXAI_VERSION="${PROJECT_VERSION}")
 # Two units of about equal weight compile the library's headers twice, not once for each subcommand.
 set_target_properties(hxai_command PROPERTIES OUTPUT_NAME hxai UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -1,13 +1,13 @@
 #include <iostream>
 #include <utility>
 
-#include <hxai/hxai.hpp>
+#include <hxai/basics.hpp>
 
 int main() {
   using namespace hxai;
   const auto town = study::simulate({.households = 500, .seed = 1});
 
-  // A dealer approves an agreement, and the operator signs a query under it.
+  // A dealer approves an agreement, and the entity signs a query under it.
   const Dealer dealer;
   const Querier grid{"grid operator"};
   const auto ica = dealer.approve(grid, {.budget = Epsilon{6}});

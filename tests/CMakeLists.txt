@@ -6,12 +6,12 @@ option(HXAI_UNIT_PER_FOLDER "Rebuild a folder of tests sooner, and all of them l
 
 # Two units of about equal weight compile the library's headers twice, not once for each file.
 add_executable(hxai_tests)
-foreach(folder core meter explain privacy agreement household zone net pilot study command)
+foreach(folder core meter explain privacy agreement household zone net parts pilot study command)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(hxai_tests PRIVATE ${sources})
   if(HXAI_UNIT_PER_FOLDER)
     set(unit ${folder})
-  elseif(folder MATCHES "net|zone|agreement|privacy|core")
+  elseif(folder MATCHES "net|parts|zone|agreement|privacy|core")
     set(unit parties)
   else()
     set(unit analysis)
@@ -20,12 +20,12 @@ foreach(folder core meter explain privacy agreement household zone net pilot stu
 endforeach()
 set_target_properties(hxai_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(hxai_tests PRIVATE .)
-target_link_libraries(hxai_tests PRIVATE hxai::pilot hxai::mqtt Catch2::Catch2WithMain rapidcheck)
+target_link_libraries(hxai_tests PRIVATE hxai::pilot hxai::mqtt hxai::pages Catch2::Catch2WithMain rapidcheck)
 target_compile_options(hxai_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(hxai_tests PRIVATE
   HXAI_COMMAND="$<TARGET_FILE:hxai_command>" HXAI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(hxai_tests hxai_command)
-catch_discover_tests(hxai_tests)
+catch_discover_tests(hxai_tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
 
 add_test(NAME "real data" COMMAND
   sh -c [[test -n "$HXAI_DATA_DIR" || exit 77; exec "$0" "$1"]] $<TARGET_FILE:hxai_tests> [data])
@@ -40,6 +40,7 @@ endfunction()
 add_example_test(quickstart "Mean of 500 households.*have data.* oven +0\\.[0-7]")
 add_example_test(split_trust "500 households, epsilon 0.4, split.* oven +0\\.[0-7]")
 add_example_test(own_parts "Private shares.*local +2 +0\\.0[0-4]")
+add_example_test(open_parts "ramp: rise in emissions.* intensity +0\\..*carbon, and the mechanism gaussian")
 add_example_test(governance "would answer drivers 17:00-21:00.*Agreed on.*For your eyes only")
 add_example_test(live_readings "-0.5 +0.5")
 add_example_test(research "car +0\\.[1-9].*calendar.*local +4 +0\\.[01]")

@@ -4,15 +4,15 @@
 #include <optional>
 #include <string>
 
-#include <hxai/agreement/statement.hpp>
 #include <hxai/explain/tree_shap.hpp>
 #include <hxai/household/own_report.hpp>
+#include <hxai/ledger/statement.hpp>
+#include <hxai/page/household_page.hpp>
 #include <hxai/pilot/state_folder.hpp>
 
 #include "commands.hpp"
 #include "options.hpp"
 #include "output_file.hpp"
-#include "report/household_page.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -53,11 +53,11 @@ struct HouseholdCommand {
     const Period period = days.within(member.policy.service.value_or(zone.period));
     const Readings readings = member.load(period, notes);
     print_notes(notes);
-    const Model explained = zone.model(parse_enum<ModelKind>("model", model));
+    const Model explained = zone.model(model);
     OwnReportOptions options{
         .period = period,
         .prices = zone.cost,
-        .explain_cost = kind_of(explained) == ModelKind::cost,
+        .explain_cost = explained.name() == Cost::name,
         .peak = Window::parse(window),
         .off_peak = off_peak ? Window::parse(*off_peak) : off_peak_for(Window::parse(window))};
     // Other households may have price columns that this one lacks.
@@ -77,7 +77,7 @@ struct HouseholdCommand {
                 << (asked ? concat(*asked) : unasked + '\n');
     }
     if (page_file)
-      page_file->write(household_page(id, report, asked, unasked), /*for_owner_only=*/true);
+      page_file->write(page::household_page(id, report, asked, unasked), /*for_owner_only=*/true);
     return exit_answered;
   }
 };

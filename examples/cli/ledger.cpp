@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <hxai/agreement/statement.hpp>
+#include <hxai/ledger/statement.hpp>
 #include <hxai/pilot/state_folder.hpp>
 #include <hxai/pilot/zone_file.hpp>
 

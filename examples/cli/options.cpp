@@ -1,8 +1,10 @@
 #include <limits>
 #include <string>
 
+#include <hxai/pilot/published.hpp>
+#include <hxai/pilot/state.hpp>
 #include <hxai/pilot/zone_file.hpp>
-#include <hxai/study/town.hpp>
+#include <hxai/study/town_zone.hpp>
 
 #include "options.hpp"
 #include "terminal.hpp"
@@ -86,10 +88,12 @@ Period PeriodOptions::within(const Period& whole) const {
 }
 
 void QueryOptions::declare(CLI::App& command) {
-  command.add_option("--query", kind, join(names_of(QueryKind{})) + " (default drivers)")
+  command
+      .add_option("--query", kind,
+                  join(names_among<Question>(LibraryParts{})) + " (default drivers)")
       ->type_name("KIND");
   command.add_option("--model", model,
-                     "What a home's model predicts: " + join(names_of(ModelKind{})));
+                     "What a home's model predicts: " + join(names_among<Model>(LibraryParts{})));
   days.declare(command);
   command.add_option("--window", window, "Local hours for drivers (default 17-21)");
   command.add_option("--step", step, "For profile and appliance, such as 3h (default 1h)");
@@ -108,41 +112,81 @@ void QueryOptions::declare(CLI::App& command) {
 
 Question QueryOptions::question(const pilot::Zone& zone, const std::string& epsilon) const {
   const Epsilon cost = Epsilon::parse(epsilon);
-  const auto asked = parse_enum<QueryKind>("query", kind);
-  const auto only_for = [&](const char* option, bool given,
-                            std::initializer_list<QueryKind> kinds) {
-    if (given && !contains(kinds, asked))
+  const auto usual = zone.parts.usual<Question>("query", kind);
+  Parameters given = usual.parameters();
+  const auto check = [&](const char* option, bool is_given, bool applies) {
+    if (is_given && !applies)
       throw InputError{concat(option, " does not apply to ", kind, " queries")};
   };
-  using enum QueryKind;
-  only_for("--window", window.has_value(), {drivers});
-  only_for("--cap", cap.has_value(), {drivers, appliance});
-  only_for("--step", step.has_value(), {profile, appliance});
-  only_for("--category", !categories.empty(), {importance, drivers, appliance});
-
+  check("--window", window.has_value(), given.has("window"));
+  check("--cap", cap.has_value(), usual.has_cap());
+  check("--step", step.has_value(), given.has("step_minutes"));
+  check("--category", !categories.empty(), given.has("categories") || usual.is_by_player());
   const auto limit = cap && cap != "auto" ? parse_number<double>(*cap) : zone.cap;
   if (!limit) throw InputError{"--cap takes a number such as 0.5, or auto, not " + quote(*cap)};
-  const auto minutes = parse_minutes(step.value_or("1h"));
-  if (asked == importance) return Importance{cost};
-  if (asked == profile) return Profile{cost, minutes};
-  if (asked == drivers) return Drivers{cost, Window::parse(window.value_or("17-21")), *limit};
-  if (categories.size() != 1) throw InputError{"an appliance query needs one --category"};
-  return Appliance{cost, categories.front(), minutes, *limit};
+
+  if (window) given.set("window", to_string(Window::parse(*window)));
+  if (step) given.set("step_minutes", parse_minutes(*step).count());
+  if (given.has("categories")) {
+    if (categories.size() != 1) throw InputError{"the " + kind + " query needs one --category"};
+    given.set("categories", categories);
+  }
+  Question question = zone.parts.read<Question>(kind, given).at(cost);
+  if (question.has_cap()) question.cap = *limit;
+  return question;
 }
 
 Scope QueryOptions::scope(const pilot::Zone& zone, const Question& question,
                           const std::string& trust) const {
   Scope scope = zone.scope(categories);
-  if (is_by_time(question)) scope.categories.clear();
+
   scope.period = days.within(zone.period);
   scope.trust = parse_enum<Trust>("trust model", trust);
-  scope.model = zone.model(parse_enum<ModelKind>("model", model));
-  if (auto* forecast = std::get_if<Forecast>(&scope.model)) {
-    forecast->horizon = horizon.value_or(forecast->horizon);
-    forecast->lags = lags.value_or(forecast->lags);
-  } else if (horizon || lags) {
+  Parameters given = zone.model(model).parameters();
+  if ((horizon || lags) && !given.has("horizon"))
     throw InputError{"--horizon and --lags need --model forecast"};
-  }
+  if (horizon) given.set("horizon", *horizon);
+  if (lags) given.set("lags", *lags);
+  scope.model = zone.parts.read<Model>(model, given);
+  if (!question.is_by_player() || (categories.empty() && !scope.model.facts().has_categories))
+    scope.categories.clear();
+  return scope;
+}
+
+void RoundOptions::declare(CLI::App& command) {
+  command.add_option("--round", round, "A new round has new noise, and is charged again")
+      ->transform(whole_number(1, UINT32_MAX))
+      ->type_name("N");
+  command.add_option("--allocation", allocation, join(names_of(Allocation{})));
+  command.add_option("--published", published, "An earlier --json answer to allocate by")
+      ->type_name("FILE");
+  command.add_option("--weighting", weighting_name, join(names_of(Weighting{})));
+  auto* bid =
+      command
+          .add_option("--accuracy", accuracy, "Negotiate for this 95% half-width, up to --epsilon")
+          ->type_name("H");
+  command.add_option("--incentive", incentive, "The most to pay a household in that negotiation")
+      ->needs(bid)
+      ->type_name("X");
+}
+
+Scope RoundOptions::applied(Scope scope, const pilot::Zone& zone, const Question& question,
+                            std::size_t households) const {
+  const auto method = parse_enum<Allocation>("allocation", allocation);
+  if (method == Allocation::negotiated && zone.size() == 0)
+    throw InputError{"--allocation negotiated needs the households' limits in the zone file"};
+  if (published.has_value() != (method == Allocation::categories))
+    throw InputError{"--allocation categories and --published go together"};
+  scope.round = round;
+  scope.floor = floor_for(method, zone.limits(), question.epsilon);
+  if (accuracy)
+    scope.bid = Bid{.households = households, .accuracy = *accuracy, .incentive = incentive};
+
+  // Asked of nobody: a malformed query must fail before any state is made.
+  const auto drafter = pilot::PilotEntity::for_zone(zone.name);
+  if (published)
+    scope.allotments = pilot::allot_from_file(*published, zone, drafter.ask(question, scope));
+  static_cast<void>(Layout{zone.categories, drafter.ask(question, scope)});
   return scope;
 }
 

@@ -9,8 +9,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include <hxai/agreement/query.hpp>
 #include <hxai/pilot/zone_file.hpp>
+#include <hxai/query/query.hpp>
 
 namespace cli {
 
@@ -70,6 +70,24 @@ struct QueryOptions {
   hxai::Question question(const hxai::pilot::Zone& zone, const std::string& epsilon) const;
   hxai::Scope scope(const hxai::pilot::Zone& zone, const hxai::Question& question,
                     const std::string& trust) const;
+};
+
+/// How the cost of a query is shared out, in a pilot and on a network alike.
+struct RoundOptions {
+  std::uint32_t round = 1;
+  std::string allocation = "uniform";
+  std::string weighting_name = "plain";
+  std::optional<std::string> published;
+  std::optional<double> accuracy;
+  double incentive = 0;
+
+  void declare(CLI::App& command);
+  hxai::Weighting weighting() const {
+    return hxai::parse_enum<hxai::Weighting>("weighting", weighting_name);
+  }
+  /// A bid is for so many households.
+  hxai::Scope applied(hxai::Scope scope, const hxai::pilot::Zone& zone,
+                      const hxai::Question& question, std::size_t households) const;
 };
 
 }  // namespace cli

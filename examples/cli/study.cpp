@@ -37,42 +37,31 @@ struct StudyCommand {
   std::optional<std::string> report_file;
   bool json = false;
 
-  /// A row of the table.
-  struct Row {
-    Query query;
-    Allocation allocation;
-    Weighting weighting;
-  };
+  using Rows = std::vector<study::Grid::Row>;
 
-  std::vector<Row> rows(const pilot::Zone& zone) const {
-    std::vector<Row> all;
-    for (const auto& trust : trusts) {
-      for (const auto& epsilon : epsilons) {
-        const Question question = asked.question(zone, epsilon);
-        Scope scope = asked.scope(zone, question, trust);
-        if (resample) scope.period.reset();  // each month has its own
-        for (const auto& name : allocations) {
-          const auto allocation = parse_enum<Allocation>("allocation", name);
-          scope.floor = floor_for(allocation, zone.limits(), epsilon_of(question));
-          for (const auto& weighting : weightings) {
-            all.push_back({study::rehearsal_of(question, scope), allocation,
-                           parse_enum<Weighting>("weighting", weighting)});
-          }
-        }
-      }
-    }
-    return all;
+  template <class Value>
+  static std::vector<Value> parsed(std::string_view what, const std::vector<std::string>& names) {
+    std::vector<Value> values;
+    values.reserve(names.size());
+    for (const auto& name : names) values.push_back(parse_enum<Value>(what, name));
+    return values;
   }
 
-  study::Evaluation evaluate(const study::Oracle& oracle, const Row& row,
-                             study::TrialOptions<ZoneEstimate> options) const {
-    if (row.allocation == Allocation::categories) {
-      options.allot_from =
-          published_epsilon ? Epsilon::parse(*published_epsilon) : row.query.epsilon();
-    }
-    return row.weighting == Weighting::precision
-               ? study::evaluate<PrecisionAggregator>(oracle, row.query, options)
-               : study::evaluate(oracle, row.query, options);
+  study::Grid grid() const {
+    study::Grid grid{{},
+                     parsed<Trust>("trust model", trusts),
+                     parsed<Allocation>("allocation", allocations),
+                     parsed<Weighting>("weighting", weightings)};
+    for (const auto& epsilon : epsilons) grid.epsilons.push_back(Epsilon::parse(epsilon));
+    if (published_epsilon) grid.published = Epsilon::parse(*published_epsilon);
+    return grid;
+  }
+
+  Rows rows(const pilot::Zone& zone) const {
+    const Question question = asked.question(zone, epsilons.at(0));
+    Scope scope = asked.scope(zone, question, trusts.at(0));
+    if (resample) scope.period.reset();  // each month has its own
+    return grid().rows(question, scope, zone.limits());
   }
 
   study::TrialOptions<ZoneEstimate> trial_options(const pilot::Zone& zone) const {
@@ -91,7 +80,7 @@ struct StudyCommand {
   }
 
   std::vector<study::Evaluation> evaluate_all(const pilot::Zone& zone, const study::Oracle& oracle,
-                                              const std::vector<Row>& sweep) const {
+                                              const Rows& sweep) const {
     auto options = trial_options(zone);
     std::ofstream draws;
     if (draws_file) {
@@ -100,14 +89,7 @@ struct StudyCommand {
         draws << study::draw_json(drawn, oracle) << '\n';
       };
     }
-    std::vector<study::Evaluation> evaluations;
-    evaluations.reserve(sweep.size());
-    for (const auto& row : sweep) {
-      auto& evaluation = evaluations.emplace_back(evaluate(oracle, row, options));
-      if (allocations.size() * weightings.size() > 1 || row.allocation != Allocation::uniform) {
-        evaluation.method = to_string(row.allocation) + ", " + to_string(row.weighting);
-      }
-    }
+    auto evaluations = study::evaluate(oracle, sweep, options);
     if (draws_file && !draws.flush()) throw InputError{"cannot write " + quote(*draws_file)};
     return evaluations;
   }
@@ -116,9 +98,10 @@ struct StudyCommand {
   template <study::Population P>
   study::Targeting target(const pilot::Zone& zone, const P& homes, const Query& studied,
                           const study::Oracle& known) const {
-    const auto* own = std::get_if<Drivers>(&studied.question());
-    const Drivers drivers =
-        own != nullptr ? *own : Drivers{.epsilon = studied.epsilon(), .cap = zone.cap};
+    const auto* own = studied.question().as<Drivers>();
+    const Drivers drivers = own != nullptr
+                                ? Drivers{studied.epsilon(), own->window, studied.question().cap}
+                                : Drivers{.epsilon = studied.epsilon(), .cap = zone.cap};
     auto plan = intervention.plan(zone, drivers.window);
     plan.period = studied.scope().period;
     plan.seed = source.seed.value_or(1);
@@ -131,15 +114,9 @@ struct StudyCommand {
 
     const auto oracle = oracle_for(drivers);
     const auto importance = oracle_for(Importance{studied.epsilon()}).mean;
-    std::vector<study::Evaluation> estimates;
-    for (const auto& trust : trusts) {
-      scope.trust = parse_enum<Trust>("trust model", trust);
-      for (const auto& epsilon : epsilons) {
-        estimates.push_back(study::evaluate(
-            oracle, study::rehearsal_of(with_epsilon(drivers, Epsilon::parse(epsilon)), scope),
-            trial_options(zone)));
-      }
-    }
+    const auto estimates =
+        study::evaluate(oracle, study::Grid{grid().epsilons, grid().trusts}.rows(drivers, scope),
+                        trial_options(zone));
     return study::compare_targeting(
         study::intervene(homes, plan, workers(source.threads, "Intervening")), estimates,
         importance);
@@ -158,7 +135,7 @@ struct StudyCommand {
   }
 
   template <study::Population P>
-  void study_all(const pilot::Zone& zone, const P& homes, const std::vector<Row>& sweep) const {
+  void study_all(const pilot::Zone& zone, const P& homes, const Rows& sweep) const {
     const auto oracle = explain(homes, sweep.front().query);
     pilot::NotePile notes;
     for (const auto& [member, cause] : oracle.failures) {

@@ -11,8 +11,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <hxai/core/json.hpp>
 #include <hxai/core/parallel.hpp>
+#include <hxai/json/estimate.hpp>
+#include <hxai/json/fields.hpp>
 #include <hxai/zone/prospect.hpp>
 
 namespace cli {
@@ -44,7 +45,7 @@ inline bool is_confirmed(const hxai::Prospect& prospect, hxai::Epsilon cost) {
             << prospect << "That is over a quarter of the cap on each side. Pay anyway? [y/N] ";
   std::string reply;
   std::getline(std::cin, reply);
-  if (hxai::contains(std::array{"y", "yes"}, hxai::lowercase(reply))) return true;
+  if (hxai::has_item(std::array{"y", "yes"}, hxai::lowercase(reply))) return true;
   std::cerr << "hxai: nothing was asked, and nothing was charged.\n";
   return false;
 }

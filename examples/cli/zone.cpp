@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include <hxai/pilot/published.hpp>
+#include <hxai/page/zone_page.hpp>
 #include <hxai/pilot/recall.hpp>
 #include <hxai/pilot/run.hpp>
 #include <hxai/pilot/state_folder.hpp>
@@ -14,7 +14,6 @@
 #include "commands.hpp"
 #include "options.hpp"
 #include "output_file.hpp"
-#include "report/zone_page.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -25,38 +24,17 @@ using namespace hxai;
 struct ZoneCommand {
   ZoneOptions source;
   QueryOptions asked;
+  RoundOptions round;
   std::optional<std::string> epsilon;
   std::string trust = "local";
   std::optional<std::string> folder;
-  std::string allocation = "uniform";
-  std::string weighting = "plain";
-  std::optional<std::string> published;
+
   std::optional<std::string> report_file;
   std::optional<std::string> profile_epsilon;
-  std::optional<double> accuracy;
-  double incentive = 0;
-  std::uint32_t round = 1;
+
   bool dry_run = false;
   bool yes = false;
   bool json = false;
-
-  Scope scope_for(const pilot::Zone& zone, const Question& question) const {
-    Scope scope = asked.scope(zone, question, trust);
-    scope.round = round;
-    const auto method = parse_enum<Allocation>("allocation", allocation);
-    scope.floor = floor_for(method, zone.limits(), epsilon_of(question));
-    if (accuracy)
-      scope.bid = Bid{.households = zone.size(), .accuracy = *accuracy, .incentive = incentive};
-    if (published.has_value() != (method == Allocation::categories)) {
-      throw InputError{"--allocation categories and --published go together"};
-    }
-    // Asked of nobody: a malformed query must fail before any state is made.
-    const auto drafter = pilot::Operator::for_zone(zone.name);
-    if (published)
-      scope.allotments = pilot::allot_from_file(*published, zone, drafter.ask(question, scope));
-    static_cast<void>(Layout{zone.categories, drafter.ask(question, scope)});
-    return scope;
-  }
 
   void check_flags() const {
     if (source.config && !epsilon) throw InputError{"real households need --epsilon"};
@@ -76,20 +54,20 @@ struct ZoneCommand {
     check_flags();
     pilot::Zone zone = source.zone();
     const Question question = asked.question(zone, epsilon.value_or(QueryOptions::default_epsilon));
-    const Scope scope = scope_for(zone, question);
+    const Scope scope =
+        round.applied(asked.scope(zone, question, trust), zone, question, zone.size());
     zone.days = scope.period;
-    const pilot::AskOptions options{parse_enum<Weighting>("weighting", weighting),
-                                    workers(source.threads, "Asking households"),
+    const pilot::AskOptions options{round.weighting(), workers(source.threads, "Asking households"),
                                     asked.sizes_cap(zone), source.note_detail()};
     if (profile_epsilon) check_query_epsilon(Epsilon::parse(*profile_epsilon));
     if (report_file) static_cast<void>(OutputFile{*report_file});
     source.check_files(zone);
 
     const auto with = [&](const auto& state) {
-      return ask(zone, state, state.asker().ask(question, scope), options);
+      return ask(zone, state, state.entity().ask(question, scope), options);
     };
     const auto preview_in = [&](const auto& state) {
-      return pilot::preview(zone, state, state.asker().ask(question, scope), options);
+      return pilot::preview(zone, state, state.entity().ask(question, scope), options);
     };
     if (!source.config && !folder) {
       return dry_run ? show(preview_in(pilot::NoState{zone})) : with(pilot::NoState{zone});
@@ -124,52 +102,35 @@ struct ZoneCommand {
                 << answer.tally;
       return exit_denied;
     }
-    if (!source.config && !json && query.kind() == QueryKind::drivers && !asked.window &&
-        kind_of(query.scope().model) == ModelKind::load) {
+    if (!source.config && !json && query.kind() == Drivers::name && !asked.window &&
+        query.scope().model.name() == Load::name) {
       std::cout << "The simulator's true peak driver is the " << study::Town::peak_driver << ".\n";
     }
     if (report_file) {
-      OutputFile{*report_file}.write(zone_page({*answer.estimate, concat(answer.tally)},
-                                               profile_beside(zone, state, query, answer.tally)));
+      OutputFile{*report_file}.write(
+          page::zone_page({*answer.estimate, concat(answer.tally)},
+                          profile_beside(zone, state, query, answer.tally)));
     }
     return exit_answered;
   }
 
-  /// Real households pay for it only if --profile-epsilon says so.
   template <pilot::State S>
-  std::optional<Published> profile_beside(const pilot::Zone& zone, const S& state,
-                                          const Query& query, const pilot::Tally& tally) const {
-    if (query.kind() == QueryKind::profile) return std::nullopt;
-    const auto profile_at = [&](Epsilon cost) {
-      Scope scope = zone.scope();
-      scope.categories.clear();
-      scope.period = query.scope().period;
-      scope.trust = query.trust();
-      // Local noise would drown single hours.
-      return state.asker().ask(
-          Profile{cost, std::chrono::hours{query.trust() == Trust::split ? 1 : 3}}, scope);
-    };
-    std::optional<Query> profile;
-    if (profile_epsilon) {
-      profile = profile_at(Epsilon::parse(*profile_epsilon));
-    } else if (source.config || folder) {
-      profile = pilot::recall(zone, state, QueryKind::profile, *query.scope().period);
-    } else if (*tally.least_left >= min_query_epsilon) {
-      profile = profile_at(std::min(query.epsilon(), *tally.least_left));
-    }
-    if (!profile) {
+  std::optional<page::Published> profile_beside(const pilot::Zone& zone, const S& state,
+                                                const Query& query,
+                                                const pilot::Tally& tally) const {
+    if (query.kind() == Profile::name) return std::nullopt;
+    const auto answer = pilot::profile_beside(
+        zone, state, query, tally,
+        profile_epsilon ? std::optional{Epsilon::parse(*profile_epsilon)} : std::nullopt,
+        workers(source.threads, "Asking for the profile"));
+    if (!answer) {
       print_notes({"the report has no time-of-day profile; --profile-epsilon pays for one"});
       return std::nullopt;
     }
-    auto answer = pilot::ask(zone, state, *profile,
-                             {.workers = workers(source.threads, "Asking for the profile")});
-    print_notes(answer.notes);
-    std::cerr << "note: for the report's time-of-day profile:\n" << answer.tally;
-    if (!answer.estimate) return std::nullopt;
-    // A simulated zone keeps no ledger, so its second tally does not know of the first.
-    if (!source.config && !folder)
-      answer.tally.least_left = *tally.least_left - answer.tally.most_cost;
-    return Published{*answer.estimate, concat(answer.tally)};
+    print_notes(answer->notes);
+    std::cerr << "note: for the report's time-of-day profile:\n" << answer->tally;
+    if (!answer->estimate) return std::nullopt;
+    return page::Published{*answer->estimate, concat(answer->tally)};
   }
 };
 
@@ -187,21 +148,7 @@ Run zone_command(CLI::App& command) {
   command
       .add_option("--state", zone->folder, "Keys and ledgers (default $XDG_STATE_HOME/hxai/ZONE)")
       ->type_name("DIR");
-  command.add_option("--round", zone->round, "A new round has new noise, and is charged again")
-      ->transform(whole_number(1, UINT32_MAX))
-      ->type_name("N");
-  command.add_option("--allocation", zone->allocation, join(names_of(Allocation{})));
-  command.add_option("--published", zone->published, "An earlier --json answer to allocate by")
-      ->type_name("FILE");
-  command.add_option("--weighting", zone->weighting, join(names_of(Weighting{})));
-  auto* bid = command
-                  .add_option("--accuracy", zone->accuracy,
-                              "Negotiate for this 95% half-width, up to --epsilon")
-                  ->type_name("H");
-  command
-      .add_option("--incentive", zone->incentive, "The most to pay a household in that negotiation")
-      ->needs(bid)
-      ->type_name("X");
+  zone->round.declare(command);
   add_report_option(command, zone->report_file);
   command
       .add_option("--profile-epsilon", zone->profile_epsilon,

@@ -1,7 +1,7 @@
 #include <map>
 #include <tuple>
 
-#include <hxai/agreement/sqlite_ledger.hpp>
+#include <hxai/ledger/sqlite_ledger.hpp>
 
 #include "support/property.hpp"
 #include "support/scratch.hpp"

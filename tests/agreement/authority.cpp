@@ -1,7 +1,7 @@
 #include <set>
 
 #include <hxai/core/iana.hpp>
-#include <hxai/core/json_parser.hpp>
+#include <hxai/json/parser.hpp>
 
 #include "support/catch.hpp"
 #include "support/spending.hpp"

@@ -8,8 +8,8 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
-#include <hxai/agreement/sqlite_ledger.hpp>
 #include <hxai/core/parallel.hpp>
+#include <hxai/ledger/sqlite_ledger.hpp>
 #include <hxai/study/dice.hpp>
 
 #include "support/catch.hpp"

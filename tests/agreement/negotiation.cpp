@@ -41,7 +41,7 @@ TEST_CASE("no negotiation passes a declared limit, or underpays") {
         RC_ASSERT(settled.payment <= bid.incentive);
         RC_ASSERT(settled.payment + 1e-6 >=
                   policy.price * (settled.epsilon - policy.strict_epsilon).value());
-        RC_ASSERT(std::ssize(settled.transcript) <= max_negotiation_rounds);
+        RC_ASSERT(std::ssize(settled.transcript) <= max_exchanges);
         if (!settled.agreed) RC_ASSERT(settled.epsilon <= policy.strict_epsilon);
         RC_ASSERT(verdict(accountant, query) == "answered");
         RC_ASSERT(accountant.left() == policy.budget - settled.epsilon);

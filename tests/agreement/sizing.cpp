@@ -1,4 +1,4 @@
-#include <hxai/agreement/query_json.hpp>
+#include <hxai/json/query.hpp>
 #include <hxai/zone/sizing.hpp>
 
 #include "support/catch.hpp"
@@ -12,10 +12,10 @@ TEST_CASE("sizing and the sized query cost the query's epsilon together") {
   CHECK(first.ceiling() == Epsilon{0.25});
   CHECK(first.ceiling() + sized(first, 8).ceiling() == whole.ceiling());
   CHECK(Json(request_from(Json(first))) == Json(first));
-  CHECK_THAT(describe(Json(first)), mentions("the size of drivers"));
+  CHECK_THAT(describe(first), mentions("the size of drivers"));
 
   Request greedy = first;
-  greedy.question = with_epsilon(greedy.question, Epsilon{0.26});
+  greedy.question = greedy.question.at(Epsilon{0.26});
   CHECK_THROWS_WITH(greedy.check(), mentions("a quarter"));
   CHECK_FALSE(sizing_of(Parties{}.ask(1).request()));
   CHECK_FALSE(sizing_of(Parties{}.ask(whole.question, {.floor = Epsilon{0.5}}).request()));

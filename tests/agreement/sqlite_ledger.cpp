@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include <hxai/agreement/sqlite_ledger.hpp>
+#include <hxai/ledger/sqlite_ledger.hpp>
 
 #include "support/catch.hpp"
 #include "support/process.hpp"

@@ -44,9 +44,9 @@ TEST_CASE_METHOD(UnderTerms, "terms limit a query, and a denial names one that w
   CHECK(refusal(parties.ask(Appliance{Epsilon{5}, "dryer"}, {.period = march}), home) ==
         "answered");
   CHECK(refusal(parties.ask(Importance{Epsilon{2}}, named), home) ==
-        "epsilon_too_high: importance" + days + "1");
+        "epsilon_too_high: importance oven" + days + "1");
   CHECK(refusal(parties.ask(Drivers{Epsilon{2}, Window::parse("18-19")}, named), home) ==
-        "too_fine: drivers 17:00-20:00" + days + "2");
+        "too_fine: drivers oven 17:00-20:00" + days + "2");
   CHECK(refusal(parties.ask(Drivers{Epsilon{2}, Window::parse("19-18")}, named), home)
             .starts_with("too_fine"));
   CHECK(refusal(parties.ask(Appliance{Epsilon{5}, "oven", 15min}, {.period = march}), home) ==
@@ -62,7 +62,7 @@ TEST_CASE_METHOD(UnderTerms, "terms limit a query, and a denial names one that w
   const Cost probe{Tariff{0, {{Window::parse("3-3:30"), 1}}}};
   CHECK(refusal(parties.ask(Importance{Epsilon{1}},
                             {.period = march, .categories = {"oven"}, .model = probe}),
-                home) == "too_fine: importance" + days + "1");
+                home) == "too_fine: importance oven" + days + "1");
   CHECK(refusal(parties.ask(Importance{Epsilon{1}}, {.period = Period{"2024-03-10", "2024-03-16"},
                                                      .categories = {"oven"},
                                                      .model = Forecast{144, 1}}),

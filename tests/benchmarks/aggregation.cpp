@@ -23,7 +23,7 @@ void time_local_releases() {
     for (const auto& release : releases) zone.add(release);
     std::cout << std::move(zone).finish().households;
   });
-  std::cout << " local releases on one thread: " << fixed(seconds, 2) << " s\n";
+  std::cout << " local releases on one thread: " << format_fixed(seconds, 2) << " s\n";
 }
 
 void time_sealed_shares() {
@@ -56,9 +56,9 @@ void time_sealed_shares() {
     times[3].push_back(libsodium(1, false));
   }
   const auto ratio = [&](std::size_t peer) {
-    return fixed(100 * median(times.at(peer)) / median(times[0]), 0) + '%';
+    return format_fixed(100 * median(times.at(peer)) / median(times[0]), 0) + '%';
   };
-  std::cout << "Sealed shares on two threads: " << fixed(count / median(times[0]), 0)
+  std::cout << "Sealed shares on two threads: " << format_fixed(count / median(times[0]), 0)
             << " a second, which is\n  " << ratio(1)
             << " of libsodium opening seals and checking signatures on two threads\n  " << ratio(2)
             << " of libsodium only opening seals on two threads\n  " << ratio(3)

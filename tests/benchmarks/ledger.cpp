@@ -2,7 +2,7 @@
 #include <iostream>
 #include <vector>
 
-#include <hxai/agreement/sqlite_ledger.hpp>
+#include <hxai/ledger/sqlite_ledger.hpp>
 
 #include "support/scratch.hpp"
 #include "support/spending.hpp"
@@ -12,11 +12,11 @@ int main() {
   using namespace hxai;
   const Scratch folder;
   const Parties parties;
-  const auto request = canonical(parties.ask(1).request());
+  const auto request = signed_text(parties.ask(1).request());
   const auto accountant_with = [&](std::size_t charges) {
     auto ledger = SqliteLedger::create(folder / std::to_string(charges));
-    ledger.transact(0, [&](std::span<const Entry> /*none*/) {
-      std::vector<Entry> entries;
+    ledger.transact(0, [&](std::span<const LedgerEntry> /*none*/) {
+      std::vector<LedgerEntry> entries;
       while (entries.size() < charges) {
         entries.push_back({system_now(), event::Charged{Digest::random(), parties.agreement.id(),
                                                         request, Epsilon{1}, 0, Bytes(240)}});
@@ -35,14 +35,15 @@ int main() {
     small_times.push_back(seconds_of([&] { *small.spend(query, fresh_bytes); }));
     large_times.push_back(seconds_of([&] { *large.spend(query, fresh_bytes); }));
   }
-  std::cout << "A charge takes " << fixed(1e3 * median(small_times), 2)
-            << " ms after 100 entries and " << fixed(1e3 * median(large_times), 2)
+  std::cout << "A charge takes " << format_fixed(1e3 * median(small_times), 2)
+            << " ms after 100 entries and " << format_fixed(1e3 * median(large_times), 2)
             << " ms after 100,000: a ratio of "
-            << fixed(median(large_times) / median(small_times), 2)
+            << format_fixed(median(large_times) / median(small_times), 2)
             << ".\nOpening the larger ledger takes "
-            << fixed(seconds_of([&] {
-                       IcaAccountant{Epsilon::largest(), SqliteLedger::open(folder / "100000")};
-                     }),
-                     1)
+            << format_fixed(seconds_of([&] {
+                              IcaAccountant{Epsilon::largest(),
+                                            SqliteLedger::open(folder / "100000")};
+                            }),
+                            1)
             << " s.\n";
 }

@@ -98,12 +98,12 @@ struct Fleet {
         seconds_of([&] { entity.run_until([&] { return entity.node().answer().has_value(); }); });
     const auto& estimate = *entity.node().answer()->estimate;
     std::cout << trust << " trust: " << estimate.households << " of " << all_boxes << " in "
-              << fixed(seconds, 1) << " s, of which " << work_time.count()
+              << format_fixed(seconds, 1) << " s, of which " << work_time.count()
               << " s are the declared work time; " << logged("no data")
               << " ran out of it; the aggregators' peaks are "
-              << fixed(peak_megabytes_of(children[0]), 0) << " and "
-              << fixed(peak_megabytes_of(children[1]), 0) << " MB, and the broker's is "
-              << fixed(peak_megabytes_of(server.pid()), 0) << " MB\n"
+              << format_fixed(peak_megabytes_of(children[0]), 0) << " and "
+              << format_fixed(peak_megabytes_of(children[1]), 0) << " MB, and the broker's is "
+              << format_fixed(peak_megabytes_of(server.pid()), 0) << " MB\n"
               << std::flush;
   }
 };
@@ -125,7 +125,7 @@ void measure_fleet() {
                            net::open_store(fleet.folder / "dealer", net::Role::dealer)};
   };
   const Agreement agreement = dealer().approve(fleet.grid, terms);
-  const Dataset sample = observe(fleet.town[0], {}).data;
+  const Dataset sample = observe(fleet.town[0], {});
   const Ensemble model = train(sample.features, sample.target);
   for (std::size_t first = 0; first < all_boxes; first += boxes_a_process) {
     fleet.children.push_back(
@@ -161,15 +161,16 @@ int measure_year() {
   for (const Model& model : std::vector<Model>{Load{}, Cost{}, Forecast{}}) {
     const double seconds = seconds_of(
         [&] { *box.answer(grid.ask(agreement, Drivers{Epsilon{1}}, {.model = model})); });
-    std::cout << "A year of hourly readings, " << kind_of(model) << " model: " << fixed(seconds, 2)
-              << " s, " << fixed(peak_megabytes(false), 0) << " MB\n"
+    std::cout << "A year of hourly readings, " << model.name()
+              << " model: " << format_fixed(seconds, 2) << " s, "
+              << format_fixed(peak_megabytes(false), 0) << " MB\n"
               << std::flush;
   }
   const std::atomic<bool> never = false;
   std::vector<double> times(101);
   for (double& time : times)
     time = seconds_of([&] { run_apart([] { return Bytes{}; }, {1 << 30, 60s}, never); });
-  std::cout << "A process for the work: " << fixed(1000 * median(times), 1) << " ms\n"
+  std::cout << "A process for the work: " << format_fixed(1000 * median(times), 1) << " ms\n"
             << std::flush;
   return 0;
 }

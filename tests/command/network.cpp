@@ -2,8 +2,8 @@
 #include <cmath>
 #include <memory>
 
-#include <hxai/agreement/accounts.hpp>
-#include <hxai/agreement/sqlite_ledger.hpp>
+#include <hxai/ledger/accounts.hpp>
+#include <hxai/ledger/sqlite_ledger.hpp>
 
 #include "support/deployment.hpp"
 #include "support/stored.hpp"
@@ -70,6 +70,21 @@ TEST_CASE_METHOD(Deployment,
   CHECK_THAT(folder.read("first.log"), !mentions("asks"));
   words.insert(words.end(), {"--window", "17:00-17:30"});
   CHECK(run_hxai(words, folder.path()).code == 3);
+}
+
+TEST_CASE_METHOD(Deployment, "hxai ask negotiates, weights, and names what would be answered") {
+  const auto with = [&](const Words& more) {
+    Words words = words_of("grid");
+    words.insert(words.end(), more.begin(), more.end());
+    return run_hxai(words, folder.path());
+  };
+  CHECK_THAT(with({"--window", "17:00-17:30"}).err,
+             mentions("it would answer drivers 16:45-17:45"));
+  const auto answer = with({"--accuracy", "2", "--weighting", "precision"}).json();
+  CHECK_THAT(answer["quantity"].get<std::string>(), mentions("weighted by precision"));
+  const double scales = 2 * spent("a");  // of the sum of two Laplace variables
+  CHECK_THAT((1 + scales / 2) * std::exp(-scales), WithinRel(0.05, 0.005));
+  CHECK(answer["most_epsilon"] == spent("b"));
 }
 
 TEST_CASE("parties' folders in format 1 give their answers again, and finish an open round") {

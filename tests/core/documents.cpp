@@ -1,9 +1,9 @@
 #include <string>
 
 #include <hxai/core/categories.hpp>
-#include <hxai/core/json.hpp>
-#include <hxai/core/json_parser.hpp>
 #include <hxai/core/key_file.hpp>
+#include <hxai/json/fields.hpp>
+#include <hxai/json/parser.hpp>
 
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

@@ -17,7 +17,7 @@ Ensemble stump() { return {{{{0, 5, 1, 2}, {.value = 0}, {.value = 10}}}, 1}; }
 
 /// Gives 1 only if every feature is at least 1. Each step keeps 0.9 of the cover.
 Ensemble conjunction(int features) {
-  Tree tree;
+  RegressionTree tree;
   double cover = 1;
   for (int feature = 0; feature < features; ++feature, cover *= 0.9) {
     tree.push_back({feature, 1, 2 * feature + 1, 2 * feature + 2, false, 0, cover});
@@ -27,7 +27,24 @@ Ensemble conjunction(int features) {
   return {{tree}, features};
 }
 
+/// So that a test run says which kernels it could not check.
+void check_is_covered(InstructionSet set) {
+  if (set > best_instruction_set()) {
+    WARN("SKIPPED: this processor lacks " << set);
+  } else {
+    CHECK(has_item(instruction_sets(), set));
+    CHECK(PreparedShap::path_dependent(conjunction(3), {.instructions = set})
+              .explain(Eigen::RowVector3d::Ones())
+              .values.isApproxToConstant((1 - 0.729) / 3, 1e-5));
+  }
+}
+
 }  // namespace
+
+TEST_CASE("the AVX2 kernels are among those tested") { check_is_covered(InstructionSet::avx2); }
+TEST_CASE("the AVX-512 kernels are among those tested") {
+  check_is_covered(InstructionSet::avx512);
+}
 
 TEST_CASE("both kinds of TreeSHAP equal enumeration of all coalitions, on every instruction set") {
   for (std::uint64_t seed = 0; seed < 150; ++seed) {
@@ -136,11 +153,11 @@ TEST_CASE("a group of columns is one player") {
 }
 
 TEST_CASE("a branch with no cover gives zeros, not NaN") {
-  const Tree tree{{.feature = 0, .threshold = 5, .left = 1, .right = 2, .cover = 2},
-                  {.cover = 2},
-                  {1, 5, 3, 4},
-                  {.value = 10},
-                  {.value = 20}};
+  const RegressionTree tree{{.feature = 0, .threshold = 5, .left = 1, .right = 2, .cover = 2},
+                            {.cover = 2},
+                            {1, 5, 3, 4},
+                            {.value = 10},
+                            {.value = 20}};
   CHECK(PreparedShap::path_dependent({{tree}, 2})
             .explain(Eigen::RowVector2d::Zero())
             .values.isZero());

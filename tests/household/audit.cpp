@@ -42,7 +42,7 @@ double audited_loss(const Question& question) {
         layout.bound().enforce(statistic_of({categories, kwh}, TreeShap{}, query, layout).values);
     int count = 0;
     for (int draw = 0; draw < draws; ++draw) {
-      const auto steps = S::summarize(vector, receipt_for(query.epsilon().value()), random).steps;
+      const auto steps = S{}.summarize(vector, receipt_for(query.epsilon().value()), random).steps;
       count += steps[0] >= grid_steps - 1 && steps[1] <= 0 ? 1 : 0;  // where the odds are greatest
     }
     return count;
@@ -107,7 +107,7 @@ TEST_CASE("an audit finds no more loss than epsilon, and catches half the noise"
   for (const auto& question : {Question{Importance{epsilon}}, Question{Drivers{epsilon}}}) {
     const double honest = audited_loss<LaplaceSummarizer>(question);
     const double cheating = audited_loss<HalfTheNoise>(question);
-    CAPTURE(epsilon, to_string(kind_of(question)), honest, cheating);
+    CAPTURE(epsilon, question.name(), honest, cheating);
     CHECK(honest <= epsilon.value());
     CHECK(honest > 0.75 * epsilon.value());  // the pair is the worst, and no noise is wasted
     CHECK(cheating > epsilon.value());

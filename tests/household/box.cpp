@@ -1,9 +1,9 @@
 #include <limits>
 
-#include <hxai/agreement/statement.hpp>
 #include <hxai/core/iana.hpp>
 #include <hxai/explain/tree_shap.hpp>
 #include <hxai/household/box.hpp>
+#include <hxai/ledger/statement.hpp>
 #include <hxai/zone/bulletin.hpp>
 #include <hxai/zone/zonal_aggregator.hpp>
 
@@ -182,9 +182,8 @@ TEST_CASE("boxes with the same public facts and very different readings cannot b
                        accepting(parties, {.budget = Epsilon{7.5}, .price = 1}, MemoryLedger{})};
     std::vector<std::string> seen;
     for (const auto& question : questions) {
-      for (const Model& model : {Model{}, Model{Cost{}}, Model{Forecast{}}}) {
-        if (kind_of(question) == QueryKind::profile && kind_of(model) == ModelKind::forecast)
-          continue;
+      for (const Model& model : {Model{Load{}}, Model{Cost{}}, Model{Forecast{}}}) {
+        if (question.name() == Profile::name && model.name() == Forecast::name) continue;
         const auto answer =
             box.answer(parties.ask(question, {.model = model, .bid = Bid{100, 0.5, 1, 2}}));
         seen.push_back(answer

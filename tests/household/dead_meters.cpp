@@ -26,7 +26,7 @@ struct WiredHome {
     meter::Notes notes;
     return observe(readings_from(series, wiring, {"cold", "cooking", "other"}, {}, notes),
                    {.period = Period{day, "2024-03-02"}})
-        .data.features;
+        .features;
   }
 
   meter::Series series{{"fridge", "freezer", "oven", "mains"}, noon_on("2024-03-01") - 12h, 1h};
@@ -51,8 +51,7 @@ TEST_CASE_METHOD(WiredHome,
 TEST_CASE("a matrix's dead category is unmetered, but zeros beside it alone are no data") {
   Eigen::MatrixXd kwh = Eigen::RowVector3d{std::nan(""), 0, 1}.replicate(24, 1);
   const Categories categories{"laundry", "sauna", "oven"};
-  CHECK(observe({categories, kwh}, {}).data.features ==
-        Eigen::RowVector3d{0, 0, 1}.replicate(24, 1));
+  CHECK(observe({categories, kwh}, {}).features == Eigen::RowVector3d{0, 0, 1}.replicate(24, 1));
   kwh.col(2) = kwh.col(0);
   CHECK_THROWS_AS(observe({categories, kwh}, {}), NoData);
 }

@@ -31,7 +31,7 @@ TEST_CASE("the cost model's values match the closed form for load times price") 
   Readings readings{{"heater"}, kw};
   readings.add_context("price", price);
   for (const Cost& model : {Cost{}, Cost{Tariff{0.1, {{Window::parse("17-21"), 0.5}}}}}) {
-    const auto explanation = TreeShap{}.explain(observe(readings, {.model = model}).data);
+    const auto explanation = TreeShap{}.explain(observe(readings, {.model = model}));
     CHECK((explanation.values.col(0).array() - expected).abs().maxCoeff() < 1e-12);
   }
 }
@@ -41,8 +41,7 @@ TEST_CASE("a forecast sees only earlier steps inside the period, a player for ea
   Readings readings{{"a", "b"}, hours * Eigen::RowVector2d{1, 100}, {noon_on("2024-03-01") - 12h}};
   readings.add_context("weather", -hours);
   const auto data = observe(readings, {.period = Period{"2024-03-02", "2024-03-03"},
-                                       .model = Forecast{3, 2, {"weather", "absent"}}})
-                        .data;
+                                       .model = Forecast{3, 2, {"weather", "absent"}}});
   CHECK(data.target.size() == 48 - 4);
   CHECK(data.target[0] == 28 * 101);
   // 04:00 on a Saturday.
@@ -80,7 +79,7 @@ TEST_CASE("load and cost are exact for any number of rows, as trying every coali
     return x.cols() == 3 ? load : load.cwiseProduct(x.col(3));
   }};
   for (const Model& model : {Model{Load{}}, Model{Cost{}}}) {
-    const Dataset data = observe(readings, {.model = model}).data;
+    const Dataset data = observe(readings, {.model = model});
     const Explanation ours = TreeShap{}.explain(data);
     const Explanation theirs = peer.explain(data);
     CHECK((ours.values - theirs.values).cwiseAbs().maxCoeff() < 1e-12);

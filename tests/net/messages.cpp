@@ -41,7 +41,7 @@ TEST_CASE("the stored messages decode, and lead to the stored answers") {
   CHECK(net::Roster::decode(stored_body("roster")).households ==
         std::vector{example_key(5).public_key()});
   CHECK(net::denial_from(net::json_in(stored_body("denial", 3))).reason == Reason::opted_out);
-  CHECK(Offer::decode(stored_body("cohort", 4)).is_published);
+  CHECK(CohortProposal::decode(stored_body("cohort", 4)).is_published);
 
   const auto call_in = [&](const Bytes& message) {
     const net::Envelope envelope{message};
@@ -57,7 +57,7 @@ TEST_CASE("the stored messages decode, and lead to the stored answers") {
   CHECK_THAT(estimate["oven"].mean, WithinAbs(0.5, 0.02));
 
   const Query split = call_in(stored_body("invitation")).query;
-  CHECK(Share::open(stored_body("share"), Opener{example_key(3)}, example_key(3).public_key())
+  CHECK(SecretShare::open(stored_body("share"), Opener{example_key(3)}, example_key(3).public_key())
             .query == split.earlier_id());
   const auto half = [](const char* name) {
     return NoisedSum::decode(*net::Verdict::decode(stored_body(name, 2)).sum);

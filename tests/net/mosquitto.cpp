@@ -119,7 +119,7 @@ TEST_CASE_METHOD(BrokeredZone, "a broker that loses, repeats and reorders sees n
     const bool is_for_first = envelope.heading().recipient == terms.aggregators[0];
     CHECK(recipient.open(envelope.open()).has_value() == is_for_first);
     if (is_for_first && envelope.heading().kind != net::Kind::willing &&
-        contains(keys, envelope.heading().sender))
+        has_item(keys, envelope.heading().sender))
       answers[envelope.heading().sender].insert(envelope.open(recipient));
   }
   for (const auto& key : keys) CHECK(answers[key].size() == 1);
@@ -151,18 +151,18 @@ TEST_CASE_METHOD(BrokeredZone, "strangers, replays and bad messages are dropped 
     tap.publish({around.network.inbox(party), message});
   };
   to(aggregator, release);
-  to(aggregator, stranger.sign(net::Kind::release, aggregator, first.round(), Bytes(200)));
+  to(aggregator, stranger.sign(net::Kind::release, aggregator, first.id(), Bytes(200)));
   to(aggregator, stranger.sign(net::Kind::roster, {}, {}, net::Roster{9}.encode()));
   to(aggregator,
-     net::Postbox{around, other_key}.sign(net::Kind::query, {}, foreign.round(), foreign.encode()));
+     net::Postbox{around, other_key}.sign(net::Kind::query, {}, foreign.id(), foreign.encode()));
   to(aggregator, Bytes(release.begin(), release.end() - 1));
   to(aggregator, {});
   to(aggregator, Bytes(net::max_message_bytes + 100));
   to(aggregator, invitation);
   to(keys[0], invitation);
   to(keys[0], altered);
-  to(keys[0], stranger.sign(net::Kind::invitation, keys[0], first.round(),
-                            net::Envelope{invitation}.open()));
+  to(keys[0],
+     stranger.sign(net::Kind::invitation, keys[0], first.id(), net::Envelope{invitation}.open()));
 
   const net::Drops at_aggregator{
       {oversized, 1}, {malformed, 2}, {misaddressed, 1}, {unenrolled, 3}, {replayed, 1}};

@@ -104,7 +104,7 @@ TEST_CASE_METHOD(Street,
     const auto made = net::Call::of(categories, *agreement, query, 30s, *time);
     connect().publish(
         {around.network.inbox(terms.aggregators[0]),
-         net::Postbox{around, grid_key}.sign(net::Kind::query, {}, made.round(), made.encode())});
+         net::Postbox{around, grid_key}.sign(net::Kind::query, {}, made.id(), made.encode())});
   }
   pass_seconds(40);
   for (std::size_t home = 0; home < 4; ++home) CHECK(charges(home) == 1);

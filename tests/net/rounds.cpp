@@ -166,7 +166,8 @@ TEST_CASE("what a box sends, and when, is the same whatever its work took or fou
     release.set_value();
     while (street.is_working()) street.step();
     CHECK(street.charges(0) == 1);
-    CHECK_THAT(street.notes, mentions(noted));
+    if (noted == nullptr) CHECK(street.notes.empty());
+    if (noted != nullptr) CHECK_THAT(street.notes, mentions(noted));
     CHECK_THAT(street.log, !mentions("no data"));
     std::multiset<std::tuple<Instant, net::Kind, std::size_t>> seen;
     for (const auto& packet : packets) {
@@ -175,7 +176,7 @@ TEST_CASE("what a box sends, and when, is the same whatever its work took or fou
     }
     return seen;
   };
-  const auto usual = traffic([] {}, false, "");
+  const auto usual = traffic([] {}, false, nullptr);
   CHECK(usual == traffic([] {}, true, "the work time ran out"));
   CHECK(usual == traffic([] { throw std::runtime_error{"no model"}; }, false, "no model"));
 }
@@ -232,7 +233,7 @@ TEST_CASE_METHOD(Street, "a party with other categories says so, and nobody pays
 TEST_CASE_METHOD(Street, "a call must be canonical, and name the agreement's aggregators") {
   const net::Postbox postbox{around, grid_key};
   const auto opened = [&](const net::Call& made, const Bytes& body) {
-    return net::Call::open(net::Envelope{postbox.sign(net::Kind::query, {}, made.round(), body)},
+    return net::Call::open(net::Envelope{postbox.sign(net::Kind::query, {}, made.id(), body)},
                            around.network);
   };
   net::Call made = call(Trust::split);
@@ -248,14 +249,18 @@ TEST_CASE_METHOD(Street, "a call must be canonical, and name the agreement's agg
 }
 
 TEST_CASE("invitations go out at a bounded rate, and reach everyone") {
-  const net::Roster roster{1, std::vector<PublicKey>(300)};
+  net::Roster roster{1, std::vector<PublicKey>(300)};
+  std::ranges::generate(roster.households, PublicKey::random);
   net::Invitations invitations{60s, 64 << 10};
   std::vector<std::size_t> counts;
+  std::vector<PublicKey> invited;
   for (Instant now{}; now < Instant{6s}; now += 1s) {
-    counts.push_back(
-        invitations.due(roster, now, [](const PublicKey& /*any*/) { return false; }).size());
+    const auto due = invitations.due(roster, now, [](const PublicKey& /*any*/) { return false; });
+    counts.push_back(due.size());
+    if (now < Instant{5s}) invited.insert(invited.end(), due.begin(), due.end());
   }
   CHECK(counts == std::vector<std::size_t>{128, 128, 44, 0, 0, 128});
+  CHECK(invited == roster.households);
 }
 
 TEST_CASE_METHOD(Street, "an entity cannot open rounds without limit") {
@@ -284,7 +289,7 @@ TEST_CASE_METHOD(Street,
   CHECK(charges(0) == 1);
 
   const ZoneEstimate estimate = sized_at(1000);
-  const double cap = cap_of(estimate.query.question());
+  const double cap = estimate.query.question().cap;
   CHECK(cap >= 8);
   CHECK_THAT(estimate["oven"].mean, WithinAbs(truth(estimate), 0.03 * cap));
   CHECK(sized_at(1000).mean == estimate.mean);
@@ -305,7 +310,7 @@ TEST_CASE_METHOD(Street,
       Scripted{{max_released_value}}, layout.bound().enforce({}), layout.digest(),
       Receipt::issue({asked.query.id(), key.public_key(), asked.query.epsilon(), {}}), random);
   connect().publish(net::Postbox{around, key}.letter(net::Kind::release, terms.aggregators[0],
-                                                     asked.round(), lie.encode()));
+                                                     asked.id(), lie.encode()));
   check_answer(3);
   CHECK(finish().estimate->refused == 1);
   CHECK(aggregators[0]->drops().at(net::Drop::impossible) == 1);

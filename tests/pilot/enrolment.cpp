@@ -72,7 +72,7 @@ struct Archive {
     Scope scope = members.scope();
     scope.round = ++round;
     count(-1);
-    pilot::ask(members, state, state.asker().ask(Drivers{Epsilon{1}}, scope), {.workers = {1}},
+    pilot::ask(members, state, state.entity().ask(Drivers{Epsilon{1}}, scope), {.workers = {1}},
                Excess{});
     count(1);
   }

@@ -20,7 +20,7 @@ struct Pilot : SmallZone {
   pilot::Answer ask(double epsilon) {
     const auto zone = pilot::read_zone_file(save());
     const auto state = pilot::StateFolder::prepare(folder / "state", zone, notes);
-    return pilot::ask(zone, state, state.asker().ask(Drivers{Epsilon{epsilon}}, zone.scope()), {},
+    return pilot::ask(zone, state, state.entity().ask(Drivers{Epsilon{epsilon}}, zone.scope()), {},
                       Excess{});
   }
 };
@@ -84,7 +84,7 @@ TEST_CASE_METHOD(Pilot, "nobody pays for a query that too few would answer") {
 TEST_CASE_METHOD(Pilot, "a fault of the machine costs nobody anything, and stores no answer") {
   const auto zone = pilot::read_zone_file(save());
   const auto state = pilot::StateFolder::prepare(folder / "state", zone, notes);
-  const Query query = state.asker().ask(Drivers{Epsilon{5}}, zone.scope());
+  const Query query = state.entity().ask(Drivers{Epsilon{5}}, zone.scope());
   std::atomic<int> homes = 0;
   const Arbitrary failing_last{[&](const Dataset& data) {
     if (++homes == 2) throw std::bad_alloc{};
@@ -102,7 +102,7 @@ TEST_CASE_METHOD(Pilot,
     const auto state = pilot::StateFolder::prepare(folder / "state", zone, notes);
     Scope scope = zone.scope();
     scope.floor = floor;
-    return pilot::ask(zone, state, state.asker().ask(Drivers{Epsilon{1000}}, scope),
+    return pilot::ask(zone, state, state.entity().ask(Drivers{Epsilon{1000}}, scope),
                       {.size_cap = true});
   };
   document["households"][1]["opted_out"] = true;

@@ -46,7 +46,7 @@ TEST_CASE_METHOD(SmallZone, "a fault in a zone file is named") {
 }
 
 TEST_CASE_METHOD(SmallZone, "a zone file gives models their tariff, prices and lags") {
-  CHECK_THROWS_WITH(pilot::read_zone_file(save()).model(ModelKind::cost), mentions("tariff"));
+  CHECK_THROWS_WITH(pilot::read_zone_file(save()).model(Cost::name), mentions("tariff"));
   document["tariff"] = {{"base", 0.2}, {"rates", {{{"window", "17-21"}, {"price", 0.5}}}}};
   document["forecast"] = {{"horizon", 24}};
   const auto with_tariff = pilot::read_zone_file(save());

@@ -65,7 +65,7 @@ TEST_CASE("0 and 1 and 0.1 are released on one grid") {
     std::set<std::int64_t> residues;
     for (int draw = 0; draw < 1000; ++draw) {
       const auto payload =
-          LaplaceSummarizer::summarize(bound.enforce(values({value})), receipt_for(1), secure);
+          LocalSummarizer{}.summarize(bound.enforce(values({value})), receipt_for(1), secure);
       static_assert(std::is_same_v<decltype(payload.steps)::value_type, std::int64_t>);
       residues.insert(payload.steps[0] & 15);
     }

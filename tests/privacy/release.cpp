@@ -39,7 +39,7 @@ static_assert(!Payload<StatesNoLaw> && !Payload<BoundedVector> && !Payload<Eigen
 
 template <class Vector, class Ticket>
 concept CanSummarize = requires(Randomness& random) {
-  LaplaceSummarizer::summarize(std::declval<Vector>(), std::declval<Ticket>(), random);
+  LocalSummarizer{}.summarize(std::declval<Vector>(), std::declval<Ticket>(), random);
 };
 static_assert(CanSummarize<BoundedVector, Receipt>);
 static_assert(!CanSummarize<Eigen::VectorXd, Receipt> &&

@@ -12,9 +12,8 @@ foreach(header IN LISTS headers)
 endforeach()
 file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${all}\nint main() { return 0; }\n")
 target_sources(every_header PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
-target_link_libraries(every_header PRIVATE hxai::pilot hxai::mqtt)
+target_link_libraries(every_header PRIVATE hxai::pilot hxai::mqtt hxai::pages)
 target_compile_options(every_header PRIVATE -O0)
-target_precompile_headers(every_header PRIVATE <Eigen/Core> <nlohmann/json.hpp> <chrono>)
 add_test(NAME "every header compiles alone and links twice" COMMAND every_header)
 
 add_test(NAME "includes respect the trust boundary" COMMAND ${CMAKE_COMMAND}
@@ -30,6 +29,15 @@ add_float_test("fast math is refused" -ffast-math)
 set_tests_properties("fast math is refused" PROPERTIES
   PASS_REGULAR_EXPRESSION "add -fno-finite-math-only")
 add_float_test("fast math that keeps NaN compiles" -ffast-math -fno-finite-math-only)
+
+add_executable(wrong_finish EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/wrong_finish.cpp)
+file(CONFIGURE OUTPUT wrong_finish.cpp CONTENT
+  "#include <hxai/zone/zonal_aggregator.hpp>\nvoid use(hxai::ZonalAggregator& zone) { zone.finish(); }\n")
+target_link_libraries(wrong_finish PRIVATE hxai::core)
+add_test(NAME "a wrong finish says what it needs"
+  COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target wrong_finish)
+set_tests_properties("a wrong finish says what it needs" PROPERTIES
+  PASS_REGULAR_EXPRESSION "write std::move")
 
 # Nearly all of clang-tidy's time goes into the headers of each unit, so .ci/run gives it two units
 # that hold every source between them. They are never built.
@@ -51,7 +59,7 @@ foreach(property COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
   set_property(TARGET lint PROPERTY ${property}
     $<TARGET_PROPERTY:hxai_tests,${property}> $<TARGET_PROPERTY:hxai_command,${property}>)
 endforeach()
-target_link_libraries(lint PRIVATE hxai::pilot hxai::mqtt)
+target_link_libraries(lint PRIVATE hxai::pilot hxai::mqtt hxai::pages)
 target_compile_options(lint PRIVATE -Wno-return-type)  # a renamed main may end without a return
 lint_unit(examples "${all}" ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 lint_unit(tests "" ${PROJECT_SOURCE_DIR}/tests/*.cpp)

@@ -1,5 +1,5 @@
 # Every C++ block in the docs must be an excerpt, spacing aside, of an example or a test.
-file(GLOB_RECURSE sources ${ROOT}/examples/*.cpp ${ROOT}/tests/*.cpp)
+file(GLOB_RECURSE sources ${ROOT}/examples/*.cpp ${ROOT}/examples/*.hpp ${ROOT}/tests/*.cpp)
 set(compiled "")
 foreach(source IN LISTS sources)
   file(READ ${source} text)

@@ -51,7 +51,7 @@ TEST_CASE("intervals hold the mean over the homes with data, however many have n
   CHECK(evaluation.joint_coverage.mean() > 0.938);
   CHECK(share_held.mean() > 0.938);
   if (empty > 0) return;
-  const NoiseSum alone = predicted_noise(1, query.epsilon(), 100, trust);
+  const ErrorLaw alone = predicted_noise(1, query.epsilon(), 100, trust);
   CHECK(evaluation.error.deviation() < 1.15 * alone.deviation());
   CHECK(evaluation.half_width.mean() < 1.15 * alone.half_width());
 }
@@ -150,9 +150,8 @@ TEST_CASE("a cap that few of the households sized is unchecked") {
     std::vector limits(1000, Epsilon{1.2});  // enough for the second query alone
     std::fill_n(limits.begin(), able, Epsilon{1.5});
     study::SeededRandomness random{1};
-    return study::run_sized_trial<ZonalAggregator>({*sizing_of(query.request()), {}},
-                                                   with_chargers(query, 1000, 0), SplitSummarizer{},
-                                                   limits, random)
+    return study::run_sized_trial<ZonalAggregator>(1000, with_chargers(query, 1000, 0), query,
+                                                   SplitSummarizer{}, limits, random)
         .is_cap_unchecked;
   };
   CHECK_FALSE(is_unchecked(1000));

@@ -71,7 +71,10 @@ TEST_CASE("the oracle reports apart what the cap cuts off") {
 TEST_CASE("no household answers a rehearsal") {
   const Parties parties;
   auto accountant = accepting(parties, {Epsilon{5}}, MemoryLedger{});
-  CHECK(verdict(accountant, study::rehearsal_of(parties.ask(1))) == "altered");
+  const Query signed_rehearsal = parties.grid.sign(study::rehearsal_of(parties.ask(1)).request());
+  CHECK_THAT(accountant.spend(signed_rehearsal, fresh_bytes).denial().message,
+             mentions("rehearsal"));
+  CHECK(verdict(accountant, parties.ask(1)) == "answered");
 }
 
 TEST_CASE("intervals cover at 95%, alone and together, and a gap of twice their width is claimed") {

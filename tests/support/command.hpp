@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <hxai/core/json.hpp>
+#include <hxai/json/fields.hpp>
 
 #include "support/process.hpp"
 #include "support/scratch.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <hxai/agreement/layout.hpp>
 #include <hxai/net/call.hpp>
+#include <hxai/query/layout.hpp>
 #include <hxai/zone/local_sum.hpp>
 #include <hxai/zone/share_aggregator.hpp>
 
@@ -31,6 +31,6 @@ inline int decoders_that_take(hxai::ByteView body) {
   attempt([&] { format_day(Release<LaplacePayload>::decode(body).charge().date); });
   attempt([&] { format_day(LocalSum::decode(body).date); });
   attempt([&] { format_day(NoisedSum::decode(body).date); });
-  attempt([&] { Offer::decode(body); });
+  attempt([&] { CohortProposal::decode(body); });
   return taken;
 }

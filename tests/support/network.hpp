@@ -95,13 +95,14 @@ class NetworkedZone {
                 hxai::net::open_store(box_folder(home), hxai::net::Role::box),
                 {categories, hxai::TimeZone{}, [this, home] { return readings(home); }},
                 explainer,
-                {{.budget = budget, .aggregators = terms.aggregators},
+                {{.budget = budget, .aggregators = terms.aggregators, .delta = 1e-5},
                  std::chrono::seconds{1},
                  [this](const std::string& note) {
                    const std::scoped_lock lock{notes_mutex};
                    notes += note + '\n';
                  },
-                 work_bytes}},
+                 work_bytes,
+                 parts}},
         connect());
   }
 
@@ -109,8 +110,8 @@ class NetworkedZone {
     aggregators.at(role).emplace(
         hxai::net::AggregatorNode{
             around_for(hxai::concat("aggregator", role)),
-            hxai::net::open_store(aggregator_folder(role), hxai::net::Role::aggregator),
-            categories},
+            hxai::net::open_store(aggregator_folder(role), hxai::net::Role::aggregator), categories,
+            parts},
         connect());
   }
 
@@ -143,7 +144,7 @@ class NetworkedZone {
   double truth(const hxai::ZoneEstimate& estimate) const {
     double sum = 0;
     for (std::size_t home = 0; home < keys.size(); ++home) {
-      if (hxai::contains(*estimate.members, keys[home])) sum += scale * oven_kw(home) * 20 / 24;
+      if (hxai::has_item(*estimate.members, keys[home])) sum += scale * oven_kw(home) * 20 / 24;
     }
     return sum / static_cast<double>(estimate.members->size());
   }
@@ -169,6 +170,7 @@ class NetworkedZone {
   std::map<std::string, std::chrono::seconds> ahead;  ///< How far a party's clock is.
   std::optional<std::size_t> work_bytes;  ///< None, so that a test can reach into the explainer.
   hxai::Epsilon budget{5000};
+  hxai::KnownParts parts;
   double scale = 1;
   bool is_unreadable = false;
   PausingExplainer explainer;

@@ -9,10 +9,10 @@
 #include <Eigen/Core>
 
 #include <hxai/agreement/dealer.hpp>
-#include <hxai/agreement/layout.hpp>
 #include <hxai/agreement/querier.hpp>
 #include <hxai/privacy/laplace.hpp>
 #include <hxai/privacy/release.hpp>
+#include <hxai/query/layout.hpp>
 
 inline Eigen::VectorXd values(std::initializer_list<double> list) {
   return Eigen::VectorXd::Map(list.begin(), std::ssize(list));

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <hxai/core/json.hpp>
+#include <hxai/json/fields.hpp>
 
 #include "support/scratch.hpp"
 

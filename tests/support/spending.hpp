@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <hxai/agreement/ica_accountant.hpp>
+#include <hxai/accountant/ica_accountant.hpp>
 
 #include "support/parties.hpp"
 

@@ -60,7 +60,7 @@ struct SplitZone {
 /// Finishes as if the other aggregator held the same shares.
 template <hxai::Ledger L>
 hxai::NoisedSum finish_alone(hxai::ShareAggregator<L> half) {
-  half.agree({half.offer().reports});
+  half.agree({half.propose().releases});
   return std::move(half).finish();
 }
 

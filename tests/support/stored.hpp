@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 
-#include <hxai/core/json.hpp>
+#include <hxai/json/fields.hpp>
 
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

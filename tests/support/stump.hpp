@@ -1,6 +1,6 @@
 #pragma once
 
-#include <hxai/core/json.hpp>
+#include <hxai/json/fields.hpp>
 
 /// As XGBoost saves it: feature 0 under 5 gives 0, and otherwise 10, with equal covers.
 inline hxai::Json saved_stump() {

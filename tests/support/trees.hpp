@@ -16,14 +16,15 @@ inline int roll(hxai::study::Dice& dice, Eigen::Index sides) {
 }
 
 /// Thresholds and values are small whole numbers, so that ties are common.
-inline std::int32_t grow(hxai::Tree& tree, hxai::study::Dice& dice, int features, int depth) {
+inline std::int32_t grow(hxai::RegressionTree& tree, hxai::study::Dice& dice, int features,
+                         int depth) {
   const auto at = tree.size();
   tree.push_back(
       {.value = dice.uniform(-5, 5), .cover = dice.chance(0.05) ? 0 : dice.uniform(1, 9)});
   if (depth > 0 && dice.chance(0.8)) {
-    hxai::Node split{roll(dice, features), static_cast<float>(roll(dice, 5)),
-                     grow(tree, dice, features, depth - 1), grow(tree, dice, features, depth - 1),
-                     dice.chance(0.5)};
+    hxai::TreeNode split{roll(dice, features), static_cast<float>(roll(dice, 5)),
+                         grow(tree, dice, features, depth - 1),
+                         grow(tree, dice, features, depth - 1), dice.chance(0.5)};
     split.cover =
         1e-9 + hxai::node_at(tree, split.left).cover + hxai::node_at(tree, split.right).cover;
     if (dice.chance(0.2)) split.categories = {roll(dice, 5), roll(dice, 5)};
@@ -33,7 +34,7 @@ inline std::int32_t grow(hxai::Tree& tree, hxai::study::Dice& dice, int features
 }
 
 inline hxai::Ensemble random_ensemble(hxai::study::Dice& dice, int features, int depth) {
-  std::vector<hxai::Tree> trees(static_cast<std::size_t>(1 + roll(dice, 4)));
+  std::vector<hxai::RegressionTree> trees(static_cast<std::size_t>(1 + roll(dice, 4)));
   for (auto& tree : trees) grow(tree, dice, features, depth);
   return {trees, features, dice.uniform(-1, 1)};
 }
@@ -78,9 +79,9 @@ inline double interventional_worth(const hxai::Ensemble& model, const Eigen::Row
 }
 
 /// The mean prediction when the coalition follows `row` and other players follow the cover.
-inline double path_worth(const hxai::Tree& tree, const Eigen::RowVectorXd& row,
+inline double path_worth(const hxai::RegressionTree& tree, const Eigen::RowVectorXd& row,
                          const hxai::Players& players, unsigned coalition, std::int32_t at = 0) {
-  const hxai::Node& node = hxai::node_at(tree, at);
+  const hxai::TreeNode& node = hxai::node_at(tree, at);
   if (node.is_leaf()) return node.value;
   const auto below = [&](std::int32_t child) {
     return path_worth(tree, row, players, coalition, child);

@@ -38,7 +38,7 @@ TEST_CASE("epsilon is allotted as the caps to the power of two thirds") {
 }
 
 TEST_CASE("with unequal epsilons the plain mean gives one vote each, and precision less noise") {
-  const auto query = Parties{}.ask(Importance{Epsilon{2}}, {.min_cohort = 2, .floor = Epsilon{1}});
+  const auto query = Parties{}.ask(Importance{Epsilon{2}}, {.floor = Epsilon{1}});
   const auto release = [&](double epsilon, std::int64_t steps) {
     Randomness random;
     return ReleaseOf<Scripted>::draw(
@@ -46,8 +46,8 @@ TEST_CASE("with unequal epsilons the plain mean gives one vote each, and precisi
         Receipt::issue({query.id(), PublicKey::random(), Epsilon{epsilon}, {}}), random);
   };
   const auto finished = [&](auto zone) {
-    zone.add(release(1, grid_steps));
     CHECK_FALSE(zone.ready());
+    zone.add(release(1, grid_steps));
     CHECK_THROWS_WITH(zone.add(release(0.5, 0)), mentions("epsilon"));
     zone.add(release(2, 0));
     return std::move(zone).finish();

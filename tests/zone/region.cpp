@@ -1,3 +1,4 @@
+#include <hxai/json/estimate.hpp>
 #include <hxai/zone/region.hpp>
 #include <hxai/zone/report.hpp>
 #include <hxai/zone/zonal_aggregator.hpp>

@@ -1,6 +1,6 @@
 #include <set>
 
-#include <hxai/agreement/sqlite_ledger.hpp>
+#include <hxai/ledger/sqlite_ledger.hpp>
 #include <hxai/study/dice.hpp>
 #include <hxai/zone/zonal_aggregator.hpp>
 
@@ -67,9 +67,9 @@ TEST_CASE("the estimate covers the households whose shares reached both aggregat
   first.merge(std::move(part));
 
   CHECK_THROWS_WITH(ShareAggregator{first}.finish(), mentions("not agreed"));
-  const Offer offered = first.offer();
+  const CohortProposal offered = first.propose();
   CHECK_THROWS_WITH(first.add(sauna(zone.enrolled())), mentions("closed"));
-  first.agree(second.offer());
+  first.agree(second.propose());
   second.agree(offered);
   const NoisedSum one = std::move(first).finish();
   const auto estimate =
@@ -124,7 +124,7 @@ TEST_CASE("an aggregator takes only signed shares of enrolled households for its
                     mentions("another query"));
   CHECK_THROWS_WITH((ShareAggregator{{"sauna", "oven"}, query, zone.pair[1]}.add(release)),
                     mentions("categories"));
-  const Share forged{query.id(), release.labels(), neighbour, {}, 1, {0, 0}};
+  const SecretShare forged{query.id(), release.labels(), neighbour, {}, 1, {0, 0}};
   CHECK_THROWS_WITH(zone.pair[1].open(forged.seal(home, zone.pair[1].public_key()), "default"),
                     mentions("did not sign"));
   CHECK_THROWS_WITH(zone.half({dearer.request(), query.signature()}, 1), mentions("signature"));
@@ -183,7 +183,7 @@ TEST_CASE("a share far outside the bound gets the sum refused, not shown") {
     lie[0] = std::int64_t{1} << 40;
     auto half = zone.half(query, role);
     half.add(liar.public_key(),
-             Share{query.id(), layout.digest(), liar.public_key(), {}, role, lie}.seal(
+             SecretShare{query.id(), layout.digest(), liar.public_key(), {}, role, lie}.seal(
                  liar, zone.pair.at(role).public_key()));
     sums.push_back(finish_alone(std::move(half)));
   }
@@ -195,12 +195,12 @@ TEST_CASE("a sum with a share in format 1 is stored under that format's id too")
   const SplitZone zone{ledger};
   const auto query = zone.parties.ask(1);
   const auto home = zone.enrolled();
-  const Share share{query.earlier_id(),
-                    Layout{zone.categories, query}.earlier_digest(),
-                    home.public_key(),
-                    {},
-                    0,
-                    {1, 2}};
+  const SecretShare share{query.earlier_id(),
+                          Layout{zone.categories, query}.earlier_digest(),
+                          home.public_key(),
+                          {},
+                          0,
+                          {1, 2}};
   auto half = zone.half(query, 0);
   half.add(home.public_key(), share.seal(home, zone.pair[0].public_key()));
   CHECK(finish_alone(half).earlier == 1);

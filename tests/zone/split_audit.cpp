@@ -15,7 +15,7 @@ struct SeparableLedger {
   MemoryLedger entries{};
 };
 
-/// The first aggregator and the querying entity work together against one household. They leave
+/// The first aggregator and the entity work together against one household. They leave
 /// everyone else out, add no noise, and try every way to have its share count again.
 class Coalition {
  public:

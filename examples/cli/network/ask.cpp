@@ -12,10 +12,10 @@
 #include <hxai/net/entity_node.hpp>
 #include <hxai/net/preview.hpp>
 #include <hxai/net/sized_answer.hpp>
+#include <hxai/page/zone_page.hpp>
 
 #include "../options.hpp"
 #include "../output_file.hpp"
-#include "../report/zone_page.hpp"
 #include "../terminal.hpp"
 #include "common.hpp"
 
@@ -37,11 +37,12 @@ class AskCommand : public PartyCommand {
     running.add_option("--epsilon", epsilon_, "What each household pays")
         ->required()
         ->type_name("E");
-    running.add_option("--floor", floor_, "Let households pay less, down to this")->type_name("E");
+    round_.declare(running);
+    running.add_option("--floor", floor_, "Let households pay less, down to this")
+        ->excludes("--allocation")
+        ->type_name("E");
     running.add_option("--trust", trust_, "Who adds the noise (default: the agreement's first)");
-    running.add_option("--round", round_, "A new round has new noise, and is charged again")
-        ->transform(whole_number(1, UINT32_MAX))
-        ->type_name("N");
+
     running.add_option("--min-cohort", min_cohort_, "If more than the agreement's")
         ->transform(whole_number(1, net::max_roster))
         ->type_name("N");
@@ -63,8 +64,14 @@ class AskCommand : public PartyCommand {
     const Question question = asked_.question(zone, epsilon_);
     Scope scope =
         asked_.scope(zone, question, trust_.value_or(to_string(agreement.terms().trusts.front())));
-    scope.round = round_;
+
     scope.min_cohort = std::max(scope.min_cohort, min_cohort_);
+    const std::size_t least = std::max(scope.min_cohort, agreement.terms().min_cohort);
+    const auto expected =
+        round_.accuracy ? enrolled({{agreement.dealer(), zone.name}, log_line}, key) : least;
+    if (!expected)
+      throw InputError{"--accuracy needs the dealer's roster, and none came; nothing was asked"};
+    scope = round_.applied(scope, zone, question, std::max(least, *expected));
     if (floor_) scope.floor = Epsilon::parse(*floor_);
     return net::Call::of(zone.categories, agreement,
                          Querier{agreement.entity().name, key}.ask(agreement, question, scope),
@@ -85,8 +92,7 @@ class AskCommand : public PartyCommand {
     net::Service service{std::move(node), network_.transport()};
     service.run_until([&] { return stop_requested || service.node().answer(); });
     if (!service.node().answer())
-      throw std::runtime_error{
-          "stopped. The round goes on, and asking again gets its answer free."};
+      throw std::runtime_error{"stopped. The call goes on, and asking again gets its answer free."};
     if (!service.transport().is_connected())
       std::cerr << "There is no connection to the broker; the first line says why.\n";
     return *service.node().answer();
@@ -94,6 +100,7 @@ class AskCommand : public PartyCommand {
 
   int ask() const {
     const pilot::Zone zone = source_.zone(pilot::Reader::outsider);
+    const Weighting weighting = round_.weighting();
     const SigningKey key = store().ledger.signing_key();
     const net::Call call = call_for(zone, key);
     const auto page_file = report_file_ ? std::optional{OutputFile{*report_file_}} : std::nullopt;
@@ -112,9 +119,10 @@ class AskCommand : public PartyCommand {
 
     stop_on_signals();
     const auto ask_once = [&](const Query& query) {
-      return answer_to(
-          {around, key, zone.categories,
-           net::Call::of(zone.categories, call.agreement, query, std::chrono::seconds{deadline_})});
+      auto next =
+          net::Call::of(zone.categories, call.agreement, query, std::chrono::seconds{deadline_});
+      next.weighting = weighting;
+      return answer_to({around, key, zone.categories, next});
     };
     const net::Answer answer =
         asked_.sizes_cap(zone)
@@ -125,8 +133,7 @@ class AskCommand : public PartyCommand {
       std::cerr << "hxai: " << answer;
       return exit_denied;
     }
-    if (page_file)
-      page_file->write(zone_page({*answer.estimate, concat(*answer.turnout)}, std::nullopt));
+    if (page_file) page_file->write(page::zone_page({*answer.estimate, concat(*answer.turnout)}));
     return exit_answered;
   }
 
@@ -137,7 +144,7 @@ class AskCommand : public PartyCommand {
   std::string epsilon_;
   std::optional<std::string> floor_;
   std::optional<std::string> trust_;
-  std::uint32_t round_ = 1;
+  RoundOptions round_;
   std::size_t min_cohort_ = 1;
   int deadline_ = 60;
   std::optional<std::string> report_file_;

@@ -22,6 +22,7 @@ struct TermsOptions {
   std::vector<std::string> aggregators;
   std::vector<std::string> trusts;
   std::vector<std::string> kinds;
+  std::vector<std::string> models;
   std::vector<std::string> categories;
   std::optional<std::string> most_epsilon;
   std::optional<std::string> until;
@@ -41,6 +42,9 @@ struct TermsOptions {
     command.add_option("--query", kinds, "Kinds of query (default: all)")
         ->delimiter(',')
         ->type_name("KIND");
+    command.add_option("--model", models, "Household models (default: all)")
+        ->delimiter(',')
+        ->type_name("NAME");
     command.add_option("--category", categories, "One that a query may name (default: all)")
         ->type_name("NAME");
     command
@@ -68,12 +72,13 @@ struct TermsOptions {
         .min_cohort = min_cohort};
     if (aggregators.size() == 2) terms.trusts.push_back(Trust::split);
     if (!trusts.empty()) terms.trusts = Json(trusts).get<std::vector<Trust>>();
-    if (!kinds.empty()) terms.kinds = Json(kinds).get<std::vector<QueryKind>>();
-    const Epsilon most = most_epsilon
-                             ? Epsilon::parse(*most_epsilon)
-                             : Epsilon::from_millionths((terms.budget.millionths() + 2) / 3);
-    for (const auto queries : {QueryClass::general, QueryClass::specific})
-      terms.allowances.push_back({queries, terms.finest.time_of_day, most});
+    for (const auto& kind : kinds) Catalogue{}.usual<Question>("query", kind);
+    for (const auto& model : models) Catalogue{}.usual<Model>("model", model);
+    if (!kinds.empty()) terms.kinds = kinds;
+    if (!models.empty()) terms.models = models;
+    terms.allowances =
+        even_allowances(terms.budget, terms.finest,
+                        most_epsilon ? std::optional{Epsilon::parse(*most_epsilon)} : std::nullopt);
     return terms;
   }
 };
@@ -88,7 +93,7 @@ class DealerCommand : public PartyCommand {
 
     auto& approving =
         for_zone(add("approve", "Sign an agreement, and print it", [this] { return approve(); }));
-    approving.add_option("--entity", entity_, "The querying entity's public key")
+    approving.add_option("--entity", entity_, "The entity's public key")
         ->required()
         ->type_name("KEY");
     approving.add_option("--name", name_, "What households see it called")->required();

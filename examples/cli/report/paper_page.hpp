@@ -4,14 +4,16 @@
 #include <string>
 #include <vector>
 
+#include <hxai/page/frame.hpp>
+#include <hxai/page/household_page.hpp>
 #include <hxai/study/paper/sweep.hpp>
 #include <hxai/study/paper/system.hpp>
 
-#include "household_page.hpp"
-#include "page.hpp"
 #include "study_figures.hpp"
 
 namespace cli {
+
+using namespace hxai::page;
 
 /// One data set under both settings.
 struct SetResults {
@@ -22,12 +24,13 @@ struct SetResults {
 };
 
 /// At the largest epsilon.
-inline hxai::Table scores_of(const SetResults& set) {
-  hxai::Table table{"llrrr", {"setting", "method", "cosine", "Spearman", "MAE"}};
+inline hxai::TextTable scores_of(const SetResults& set) {
+  hxai::TextTable table{"llrrr", {"setting", "method", "cosine", "Spearman", "MAE"}};
   for (const auto& [method, points] : set.sweeps) {
     const auto& last = points.back();
-    table.add({method.setting, method.name, hxai::fixed(last.cosine.mean(), 3),
-               hxai::fixed(last.spearman.mean(), 3), fmt::format("{:#.3g}", last.mae.mean())});
+    table.add({method.setting, method.name, hxai::format_fixed(last.cosine.mean(), 3),
+               hxai::format_fixed(last.spearman.mean(), 3),
+               fmt::format("{:#.3g}", last.mae.mean())});
   }
   return table;
 }
@@ -101,8 +104,8 @@ inline std::string paper_page(const std::vector<SetResults>& sets,
                "Lines are means over " + hxai::counted(seeds, "seed") +
                    ", and a band is one standard deviation."});
   for (const auto& set : sets) body += set_section(set);
-  return page("The paper's experiments, as published and as enforced",
-              body + system_sections(system));
+  return framed("The paper's experiments, as published and as enforced",
+                body + system_sections(system));
 }
 
 }  // namespace cli

@@ -6,13 +6,14 @@
 #include <string>
 #include <vector>
 
+#include <hxai/page/line_chart.hpp>
+#include <hxai/page/row_charts.hpp>
 #include <hxai/study/leakage.hpp>
 #include <hxai/study/targeting.hpp>
 
-#include "line_chart.hpp"
-#include "row_charts.hpp"
-
 namespace cli {
+
+using namespace hxai::page;
 
 inline Axis epsilon_axis(const std::vector<Line>& lines) {
   const auto [least, most] = std::ranges::minmax(lines.front().points, {}, &Line::Point::x);

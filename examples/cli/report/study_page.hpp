@@ -5,12 +5,14 @@
 #include <string>
 #include <vector>
 
+#include <hxai/page/frame.hpp>
 #include <hxai/study/evaluation.hpp>
 
-#include "page.hpp"
 #include "study_figures.hpp"
 
 namespace cli {
+
+using namespace hxai::page;
 
 struct StudyResults {
   std::vector<hxai::study::Evaluation> evaluations;
@@ -43,7 +45,7 @@ inline std::string study_page(const std::string& zone, const StudyResults& resul
   Html flows;
   for (const auto& [method, by_epsilon] : places) flows += leaders.rank_flow(method, by_epsilon);
 
-  return page(
+  return framed(
       "Study of zone " + zone,
       warning("Not private: a study sees every household's noise-free answer.") +
           paragraph(hxai::concat("The ", first.layout.quantity(), ". Mean of ",

@@ -1,14 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <utility>
 
 #include <hxai/agreement/terms.hpp>
 #include <hxai/core/crypto.hpp>
 #include <hxai/core/error.hpp>
-#include <hxai/core/json.hpp>
 #include <hxai/core/text.hpp>
 
 namespace hxai {
@@ -38,59 +36,29 @@ class Agreement {
 
  private:
   friend class Dealer;
-  friend nlohmann::adl_serializer<Agreement>;
+  friend struct AgreementDocument;
 
   /// One that was read keeps its `stored` document, so its signature does not depend on how this
   /// version would write the same terms.
   Agreement(const PublicKey& dealer, Entity entity, const Nonce& nonce, std::uint32_t revision,
-            Terms terms, Json stored = {})
+            Terms terms, std::string stored = {})
       : dealer_{dealer},
         entity_{std::move(entity)},
         nonce_{nonce},
         revision_{revision},
         terms_{std::move(terms)},
         id_{digest_of("hxai.agreement-id.1", dealer.hex() + entity_.key.hex() + nonce.hex())},
-        signed_(std::make_shared<const Json>(stored.is_null() ? signed_part() : std::move(stored))),
-        digest_{digest_of("hxai.agreement.1", canonical(*signed_))} {
+        signed_{stored.empty() ? signed_part() : std::move(stored)},
+        digest_{digest_of("hxai.agreement.1", signed_)} {
     check_name("entity", entity_.name);
     terms_.check();
   }
 
-  static Agreement read(const Json& document) {
-    const JsonFields fields{
-        document,
-        {"format", "dealer", "entity", "entity_key", "nonce", "revision", "terms", "signature"}};
-    if (const int found = fields.get<int>("format"); found != format) {
-      throw InputError{concat("the agreement has format ", found, "; this version reads ", format)};
-    }
-    Json stored = document;
-    stored.erase("signature");
-    Agreement agreement{fields.get<PublicKey>("dealer"),
-                        {fields.get<std::string>("entity"), fields.get<PublicKey>("entity_key")},
-                        fields.get<Nonce>("nonce"),
-                        fields.get<std::uint32_t>("revision"),
-                        fields.get<Terms>("terms"),
-                        std::move(stored)};
-    agreement.signature_ = fields.get<Signature>("signature");
-    return agreement;
-  }
-
-  Json written() const {
-    Json document = *signed_;
-    document["signature"] = signature_;
-    return document;
-  }
-
-  Json signed_part() const {
-    Json document;
-    document["format"] = format;
-    document["dealer"] = dealer_;
-    document["entity"] = entity_.name;
-    document["entity_key"] = entity_.key;
-    document["nonce"] = nonce_;
-    document["revision"] = revision_;
-    document["terms"] = terms_;
-    return document;
+  std::string signed_part() const {
+    return Parameters{{"format", format},          {"dealer", dealer_}, {"entity", entity_.name},
+                      {"entity_key", entity_.key}, {"nonce", nonce_},   {"revision", revision_},
+                      {"terms", written(terms_)}}
+        .json();
   }
 
   PublicKey dealer_;
@@ -99,7 +67,7 @@ class Agreement {
   std::uint32_t revision_;
   Terms terms_;
   Digest id_;
-  std::shared_ptr<const Json> signed_;
+  std::string signed_;
   Digest digest_;
   Signature signature_;
 };
@@ -114,25 +82,4 @@ struct Revocation {
   bool authentic() const { return verify(dealer, digest(), signature); }
 };
 
-inline void to_json(Json& json, const Revocation& revocation) {
-  json = {{"agreement", revocation.agreement},
-          {"dealer", revocation.dealer},
-          {"signature", revocation.signature}};
-}
-
-inline void from_json(const Json& json, Revocation& revocation) {
-  const JsonFields fields{json, {"agreement", "dealer", "signature"}};
-  revocation = {fields.get<Digest>("agreement"), fields.get<PublicKey>("dealer"),
-                fields.get<Signature>("signature")};
-}
-
 }  // namespace hxai
-
-/// Reading a document does not judge its signature: see `authentic`.
-template <>
-struct nlohmann::adl_serializer<hxai::Agreement> {
-  static void to_json(hxai::Json& json, const hxai::Agreement& agreement) {
-    json = agreement.written();
-  }
-  static hxai::Agreement from_json(const hxai::Json& json) { return hxai::Agreement::read(json); }
-};

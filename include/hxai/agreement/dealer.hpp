@@ -8,6 +8,7 @@
 #include <hxai/agreement/terms.hpp>
 #include <hxai/core/crypto.hpp>
 #include <hxai/core/error.hpp>
+#include <hxai/core/inline.hpp>
 
 namespace hxai {
 
@@ -23,7 +24,7 @@ class Dealer {
   const DealerPolicy& policy() const { return policy_; }
 
   /// Throws InputError, with every objection, if the terms break the dealer's policy.
-  Agreement approve(const Entity& entity, Terms terms) const {
+  HXAI_INLINE Agreement approve(const Entity& entity, Terms terms) const {
     return sign(entity, Nonce::random(), 1, std::move(terms));
   }
 

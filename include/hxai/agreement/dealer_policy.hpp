@@ -16,7 +16,9 @@ namespace hxai {
 struct DealerPolicy {
   std::vector<PublicKey> entities{};
   std::vector<std::string> purposes{};
-  std::vector<QueryKind> kinds{};
+  std::vector<std::string> kinds{};
+  std::vector<std::string> models{};
+  std::vector<std::string> mechanisms{};
   std::vector<Trust> trusts{};
   std::vector<PublicKey> aggregators{};
   Epsilon most_budget = Epsilon::largest();
@@ -29,7 +31,7 @@ struct DealerPolicy {
   std::vector<std::string> objections(const Entity& entity, const Terms& terms) const {
     const auto allows = [](const auto& allowed, const auto& proposed) {
       return allowed.empty() || std::ranges::all_of(proposed, [&](const auto& item) {
-               return contains(allowed, item);
+               return has_item(allowed, item);
              });
     };
     Epsilon dearest = terms.allowances.empty() ? terms.budget : Epsilon{};
@@ -39,9 +41,11 @@ struct DealerPolicy {
     const auto require = [&](bool met, const auto&... objection) {
       if (!met) found.push_back(concat(objection...));
     };
-    require(entities.empty() || contains(entities, entity.key), "the entity is not registered");
-    require(purposes.empty() || contains(purposes, terms.purpose), "the purpose is not allowed");
+    require(entities.empty() || has_item(entities, entity.key), "the entity is not registered");
+    require(purposes.empty() || has_item(purposes, terms.purpose), "the purpose is not allowed");
     require(allows(kinds, terms.kinds), "a kind of query is not allowed");
+    require(allows(models, terms.models), "a model is not allowed");
+    require(allows(mechanisms, terms.mechanisms), "a mechanism is not allowed");
     require(allows(trusts, terms.trusts), "a trust model is not allowed");
     require(allows(aggregators, terms.aggregators), "an aggregator is not registered");
     require(terms.budget <= most_budget, "the budget is above ", most_budget);

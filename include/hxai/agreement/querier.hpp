@@ -4,13 +4,14 @@
 #include <utility>
 
 #include <hxai/agreement/agreement.hpp>
-#include <hxai/agreement/query.hpp>
 #include <hxai/core/crypto.hpp>
+#include <hxai/core/inline.hpp>
 #include <hxai/core/text.hpp>
+#include <hxai/query/query.hpp>
 
 namespace hxai {
 
-/// A querying entity that holds its secret key.
+/// An entity, as it is to itself: with its secret key.
 class Querier {
  public:
   explicit Querier(std::string name, SigningKey key = {})
@@ -24,7 +25,8 @@ class Querier {
   operator const Entity&() const { return entity_; }
 
   /// Throws InputError for a malformed question. Whether it is allowed is for each box to say.
-  Query ask(const Agreement& agreement, const Question& question, Scope scope = {}) const {
+  HXAI_INLINE Query ask(const Agreement& agreement, const Question& question,
+                        Scope scope = {}) const {
     const Terms& terms = agreement.terms();
     if (scope.zone.empty()) scope.zone = terms.zones.front();
     scope.trust = scope.trust.value_or(terms.trusts.front());
@@ -35,7 +37,7 @@ class Querier {
   }
 
   /// Asks a request as it stands, such as the alternative in a denial.
-  Query sign(Request request) const {
+  HXAI_INLINE Query sign(Request request) const {
     const Query draft{std::move(request), {}};
     return {draft.request(), key_.sign(draft.digest())};
   }

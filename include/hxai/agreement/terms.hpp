@@ -7,11 +7,10 @@
 #include <string>
 #include <vector>
 
-#include <hxai/agreement/request.hpp>
 #include <hxai/core/calendar.hpp>
 #include <hxai/core/epsilon.hpp>
-#include <hxai/core/json.hpp>
 #include <hxai/privacy/trust.hpp>
+#include <hxai/query/request.hpp>
 
 namespace hxai {
 
@@ -30,13 +29,30 @@ struct Allowance {
   Epsilon epsilon;
 };
 
-/// What an agreement lets a querying entity do.
+/// One limit for every query. By default it is a third of the budget, so that no one query spends
+/// it all.
+inline std::vector<Allowance> even_allowances(Epsilon budget, const Granularity& finest,
+                                              std::optional<Epsilon> most = {}) {
+  const Epsilon each = most.value_or(Epsilon::from_millionths((budget.millionths() + 2) / 3));
+  return {{QueryClass::general, finest.time_of_day, each},
+          {QueryClass::specific, finest.time_of_day, each}};
+}
+
+/// What an agreement lets an entity do.
 struct Terms {
+  /// In place of a part's name: any that a household's box knows.
+  static constexpr auto any_part = "*";
+  /// What a document that lists no models or mechanisms permits: those of format 1.
+  static std::vector<std::string> unlisted_models() { return {"load", "cost", "forecast"}; }
+  static std::vector<std::string> unlisted_mechanisms() { return {"laplace"}; }
+
   Epsilon budget;  ///< For each household, over all queries under the agreement.
   std::string purpose = "explain the zone's demand";
   std::vector<std::string> zones{"default"};
-  std::vector<QueryKind> kinds{QueryKind::importance, QueryKind::profile, QueryKind::drivers,
-                               QueryKind::appliance};
+  // The parts that a query may name.
+  std::vector<std::string> kinds = names_among<Question>(LibraryParts{});
+  std::vector<std::string> models = names_among<Model>(LibraryParts{});
+  std::vector<std::string> mechanisms = names_among<Mechanism>(LibraryParts{});
   std::vector<std::string> categories{};  ///< That a query may name. Empty means all.
   Granularity finest{};
   std::optional<Period> validity{};  ///< In UTC days. Without one it lasts until it is revoked.
@@ -49,7 +65,7 @@ struct Terms {
   Epsilon most_epsilon(const Request& request) const {
     std::optional<Epsilon> most;
     for (const auto& [queries, time_of_day, epsilon] : allowances) {
-      if (queries == class_of(request.question) && time_of_day <= request.granularity()) {
+      if (queries == request.question.facts().queries && time_of_day <= request.granularity()) {
         most = std::min(most.value_or(epsilon), epsilon);
       }
     }
@@ -58,16 +74,22 @@ struct Terms {
 
   void check() const {
     if (budget == Epsilon{}) throw InputError{"an agreement needs a budget above 0"};
-    if (zones.empty() || kinds.empty() || trusts.empty() || min_cohort == 0) {
-      throw InputError{"an agreement needs a zone, a kind of query, a trust model and a cohort"};
+    if (zones.empty() || kinds.empty() || models.empty() || mechanisms.empty() || trusts.empty() ||
+        min_cohort == 0) {
+      throw InputError{
+          "an agreement needs a zone, a kind of query, a model, a mechanism, a trust model and a "
+          "cohort"};
     }
     if (finest.time_of_day.count() < 1 || finest.period.count() < 1) {
       throw InputError{"the finest granularity is at least a minute and a day"};
     }
     check_name("purpose", purpose);
     for (const auto& zone : zones) check_name("zone", zone);
+    for (const auto* parts : {&kinds, &models, &mechanisms}) {
+      for (const auto& part : *parts) check_name("part", part);
+    }
     for (const auto& category : categories) check_name("category", category);
-    if (contains(trusts, Trust::split) &&
+    if (has_item(trusts, Trust::split) &&
         (aggregators.size() != 2 || aggregators[0] == aggregators[1])) {
       throw InputError{"split trust needs the keys of two different aggregators"};
     }
@@ -83,50 +105,29 @@ struct Terms {
   }
 };
 
-inline void to_json(Json& json, const Allowance& allowance) {
-  json["class"] = allowance.queries;
-  json["minutes"] = allowance.time_of_day.count();
-  json["epsilon"] = allowance.epsilon;
-}
-
-inline void from_json(const Json& json, Allowance& allowance) {
-  const JsonFields fields{json, {"class", "minutes", "epsilon"}};
-  allowance = {fields.get<QueryClass>("class"), std::chrono::minutes{fields.get<int>("minutes")},
-               fields.get<Epsilon>("epsilon")};
-}
-
-inline void to_json(Json& json, const Terms& terms) {
-  json["budget"] = terms.budget;
-  json["purpose"] = terms.purpose;
-  json["zones"] = terms.zones;
-  json["kinds"] = terms.kinds;
-  json["categories"] = terms.categories;
-  json["finest_minutes"] = terms.finest.time_of_day.count();
-  json["finest_days"] = terms.finest.period.count();
-  json["validity"] = or_null(terms.validity);
-  json["trusts"] = terms.trusts;
-  json["aggregators"] = terms.aggregators;
-  json["min_cohort"] = terms.min_cohort;
-  json["allowances"] = terms.allowances;
-}
-
-inline void from_json(const Json& json, Terms& terms) {
-  const JsonFields fields{
-      json,
-      {"budget", "purpose", "zones", "kinds", "categories", "finest_minutes", "finest_days",
-       "validity", "trusts", "aggregators", "min_cohort", "allowances"}};
-  terms.budget = fields.get<Epsilon>("budget");
-  terms.purpose = fields.get<std::string>("purpose");
-  terms.zones = fields.get<std::vector<std::string>>("zones");
-  terms.kinds = fields.get<std::vector<QueryKind>>("kinds");
-  terms.categories = fields.get<std::vector<std::string>>("categories");
-  terms.finest = {std::chrono::minutes{fields.get<int>("finest_minutes")},
-                  std::chrono::days{fields.get<int>("finest_days")}};
-  terms.validity = fields.find<Period>("validity");
-  terms.trusts = fields.get<std::vector<Trust>>("trusts");
-  terms.aggregators = fields.get<std::vector<PublicKey>>("aggregators");
-  terms.min_cohort = fields.get<std::size_t>("min_cohort");
-  terms.allowances = fields.get<std::vector<Allowance>>("allowances");
+/// As they are signed.
+inline Parameters written(const Terms& terms) {
+  std::vector<Canonical> allowances;
+  allowances.reserve(terms.allowances.size());
+  for (const auto& [queries, time_of_day, epsilon] : terms.allowances)
+    allowances.push_back(
+        Parameters{{"class", queries}, {"minutes", time_of_day.count()}, {"epsilon", epsilon}});
+  Parameters json;
+  json.set("budget", terms.budget);
+  json.set("purpose", terms.purpose);
+  json.set("zones", terms.zones);
+  json.set("kinds", terms.kinds);
+  if (terms.models != Terms::unlisted_models()) json.set("models", terms.models);
+  if (terms.mechanisms != Terms::unlisted_mechanisms()) json.set("mechanisms", terms.mechanisms);
+  json.set("categories", terms.categories);
+  json.set("finest_minutes", terms.finest.time_of_day.count());
+  json.set("finest_days", terms.finest.period.count());
+  json.set("validity", terms.validity);
+  json.set("trusts", terms.trusts);
+  json.set("aggregators", terms.aggregators);
+  json.set("min_cohort", terms.min_cohort);
+  json.set("allowances", allowances);
+  return json;
 }
 
 }  // namespace hxai

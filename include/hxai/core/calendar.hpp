@@ -10,6 +10,7 @@
 #include <utility>
 
 #include <hxai/core/error.hpp>
+#include <hxai/core/inline.hpp>
 #include <hxai/core/text.hpp>
 
 namespace hxai {
@@ -101,7 +102,8 @@ class Period {
                        format_day(from)};
     }
   }
-  Period(std::string_view from, std::string_view to) : Period(parse_day(from), parse_day(to)) {}
+  HXAI_INLINE Period(std::string_view from, std::string_view to)
+      : Period(parse_day(from), parse_day(to)) {}
 
   Day from() const { return from_; }
   Day to() const { return to_; }

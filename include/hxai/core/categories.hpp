@@ -35,7 +35,7 @@ class Categories {
   const std::vector<std::string>& names() const { return names_; }
   const std::string& operator[](std::size_t index) const { return names_.at(index); }
 
-  bool contains(std::string_view name) const { return hxai::contains(names_, name); }
+  bool contains(std::string_view name) const { return hxai::has_item(names_, name); }
 
   std::size_t index_of(std::string_view name) const {
     if (!contains(name)) {

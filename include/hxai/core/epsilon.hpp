@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <hxai/core/error.hpp>
+#include <hxai/core/inline.hpp>
 #include <hxai/core/text.hpp>
 
 namespace hxai {
@@ -21,7 +22,7 @@ class Epsilon {
   constexpr Epsilon() = default;
 
   /// Rounds down to a millionth. Throws unless the value lies from 0.000001 to 1,000,000.
-  explicit Epsilon(double value) {
+  HXAI_INLINE explicit Epsilon(double value) {
     // The nudge keeps a decimal such as 0.29, stored as 0.28999..., from losing a millionth.
     const double millionths = std::floor(value * millionths_per_unit + 1e-3);
     if (std::isnan(millionths) || millionths < 1 ||
@@ -64,7 +65,7 @@ class Epsilon {
 
 /// Exact, with no trailing zeros: "6.73", "2".
 inline std::string to_string(Epsilon epsilon) {
-  std::string text = fixed(epsilon.value(), 6);
+  std::string text = format_fixed(epsilon.value(), 6);
   text.erase(text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.pop_back();
   return text;

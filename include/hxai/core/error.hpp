@@ -19,13 +19,20 @@ class StorageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The readings do not hold what a question needs. Like them, it is private.
+class NoData : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// Runs `read`, and puts `place` in front of the message of an InputError that it throws.
 template <class Read>
 decltype(auto) at_place(const std::string& place, const Read& read) {
   try {
     return read();
-  } catch (const InputError& error) {
-    throw InputError{place + ": " + error.what()};
+  } catch (InputError& error) {
+    error = InputError{place + ": " + error.what()};  // so that it keeps its own type
+    throw;
   }
 }
 

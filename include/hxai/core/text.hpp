@@ -12,8 +12,10 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 #include <hxai/core/error.hpp>
+#include <hxai/core/inline.hpp>
 
 namespace hxai {
 
@@ -38,14 +40,14 @@ template <class... Parts>
 }
 
 /// Never "-0.00".
-inline std::string fixed(double value, int decimals) {
+inline std::string format_fixed(double value, int decimals) {
   std::string text = concat(std::fixed, std::setprecision(decimals), value);
   if (text.starts_with('-') && text.find_first_not_of("-0.") == std::string::npos) text.erase(0, 1);
   return text;
 }
 
 inline std::string percent(double part, int decimals = 0) {
-  return fixed(100 * part, decimals) + '%';
+  return format_fixed(100 * part, decimals) + '%';
 }
 
 /// The shortest decimal that reads back as the same double.
@@ -71,7 +73,7 @@ std::string join(const Range& items, std::string_view separator = ", ") {
 }
 
 template <class Range, class Value>
-bool contains(const Range& items, const Value& value) {
+bool has_item(const Range& items, const Value& value) {
   return std::ranges::find(items, value) != std::ranges::end(items);
 }
 
@@ -111,10 +113,27 @@ inline std::string printable(std::string_view text) {
   return '"' + printable(text.substr(0, longest)) + (text.size() > longest ? "...\"" : "\"");
 }
 
+/// Throws InputError unless all of `text` is one number.
+template <class Number>
+Number number_in(std::string_view text) {
+  const auto number = parse_number<Number>(text);
+  if (!number) throw InputError{quote(text) + " is not a number"};
+  return *number;
+}
+
+/// Throws InputError, which says `what` was looked for, if it is not there.
+inline std::size_t position_of(std::string_view what, const std::vector<std::string>& names,
+                               std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    throw InputError{concat("there is no ", what, ' ', quote(name), " among ", join(names))};
+  return static_cast<std::size_t>(found - names.begin());
+}
+
 inline constexpr std::size_t max_name_bytes = 200;
 
 /// Names are shown in tables and stored in signed documents, so they are short and printable.
-inline void check_name(std::string_view what, std::string_view name) {
+HXAI_INLINE void check_name(std::string_view what, std::string_view name) {
   if (name.empty() || name.size() > max_name_bytes || printable(name) != name) {
     throw InputError{concat(what, ' ', quote(name), " must be 1 to ", max_name_bytes,
                             " bytes with no control characters")};

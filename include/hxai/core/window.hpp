@@ -8,6 +8,7 @@
 
 #include <hxai/core/calendar.hpp>
 #include <hxai/core/error.hpp>
+#include <hxai/core/inline.hpp>
 #include <hxai/core/text.hpp>
 
 namespace hxai {
@@ -65,7 +66,7 @@ class Window {
   std::chrono::minutes length_;
 };
 
-inline Window evening_peak() { return {std::chrono::hours{17}, std::chrono::hours{21}}; }
+HXAI_INLINE Window evening_peak() { return {std::chrono::hours{17}, std::chrono::hours{21}}; }
 inline Window night_hours() { return {std::chrono::hours{23}, std::chrono::hours{6}}; }
 
 inline std::string to_string(const Window& window) {

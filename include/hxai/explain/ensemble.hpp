@@ -18,7 +18,7 @@
 namespace hxai {
 
 /// A split, or a leaf if it has no children. Children are positions in the same tree.
-struct Node {
+struct TreeNode {
   std::int32_t feature = 0;
   float threshold = 0;
   std::int32_t left = -1;
@@ -42,9 +42,9 @@ struct Node {
 };
 
 /// The root comes first. Nodes that it does not reach are ignored.
-using Tree = std::vector<Node>;
+using RegressionTree = std::vector<TreeNode>;
 
-inline const Node& node_at(const Tree& tree, std::int32_t position) {
+inline const TreeNode& node_at(const RegressionTree& tree, std::int32_t position) {
   return tree[static_cast<std::size_t>(position)];
 }
 
@@ -54,7 +54,7 @@ class Ensemble {
   static constexpr int max_depth = 512;
   static constexpr Eigen::Index max_features = 1 << 20;
 
-  Ensemble(std::vector<Tree> trees, Eigen::Index features, double intercept = 0,
+  Ensemble(std::vector<RegressionTree> trees, Eigen::Index features, double intercept = 0,
            Link link = Link::identity)
       : features_{features}, intercept_{intercept}, link_{link} {
     if (features < 1 || features > max_features || !std::isfinite(intercept)) {
@@ -65,10 +65,10 @@ class Ensemble {
       std::vector<bool> reached(trees[index].size());
       at_place(concat("tree ", index), [&] { check(trees[index], 0, 0, reached); });
     }
-    trees_ = std::make_shared<const std::vector<Tree>>(std::move(trees));
+    trees_ = std::make_shared<const std::vector<RegressionTree>>(std::move(trees));
   }
 
-  const std::vector<Tree>& trees() const { return *trees_; }
+  const std::vector<RegressionTree>& trees() const { return *trees_; }
   Eigen::Index features() const { return features_; }
   double intercept() const { return intercept_; }
   Link link() const { return link_; }
@@ -87,7 +87,7 @@ class Ensemble {
     Eigen::VectorXd predictions = Eigen::VectorXd::Constant(values.rows(), intercept_);
     for (const auto& tree : trees()) {
       for (Eigen::Index row = 0; row < values.rows(); ++row) {
-        const Node* node = tree.data();
+        const TreeNode* node = tree.data();
         while (!node->is_leaf()) {
           node = &node_at(tree,
                           node->goes_left(values(row, node->feature)) ? node->left : node->right);
@@ -99,7 +99,8 @@ class Ensemble {
   }
 
  private:
-  void check(Tree& tree, std::int32_t position, int depth, std::vector<bool>& reached) const {
+  void check(RegressionTree& tree, std::int32_t position, int depth,
+             std::vector<bool>& reached) const {
     const auto index = static_cast<std::size_t>(position);
     const auto fault = [&](const auto&... what) {
       return InputError{concat("node ", position, what...)};
@@ -108,7 +109,7 @@ class Ensemble {
     if (reached[index]) throw fault(" is reached twice");
     if (depth > max_depth) throw fault(" is more than ", max_depth, " deep");
     reached[index] = true;
-    Node& node = tree[index];
+    TreeNode& node = tree[index];
     if (!std::isfinite(node.cover) || node.cover < 0) throw fault(" has a cover of ", node.cover);
     if (node.is_leaf()) {
       if (!std::isfinite(static_cast<float>(node.value)))
@@ -126,7 +127,7 @@ class Ensemble {
     check(tree, node.right, depth + 1, reached);
   }
 
-  std::shared_ptr<const std::vector<Tree>> trees_;  ///< Shared, so that a copy is cheap.
+  std::shared_ptr<const std::vector<RegressionTree>> trees_;  ///< Shared, so that a copy is cheap.
   Eigen::Index features_;
   double intercept_;
   Link link_;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <numeric>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -14,6 +15,7 @@
 #include <Eigen/Core>
 
 #include <hxai/core/error.hpp>
+#include <hxai/core/row_starts.hpp>
 #include <hxai/core/text.hpp>
 
 namespace hxai {
@@ -61,6 +63,21 @@ struct Dataset {
   Eigen::VectorXd target;
   Players players;
   KnownSum known{};  ///< What needs no learning.
+  RowStarts times{};
+  std::vector<std::string> names{};  ///< Of the players.
+
+  /// Its column in an explanation. Throws InputError if there is none of that name.
+  Eigen::Index player(std::string_view name) const {
+    return static_cast<Eigen::Index>(position_of("player", names, name));
+  }
+
+  /// The first of that player's features.
+  Eigen::VectorXd feature_of(std::string_view name) const {
+    const Eigen::Index wanted = player(name);
+    Eigen::Index column = 0;
+    while (players.of(column) != wanted) ++column;
+    return features.col(column);
+  }
 };
 
 /// How a model's sum relates to its target. Under a log or logit link, values are not in kW.

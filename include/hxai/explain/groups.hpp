@@ -8,8 +8,8 @@
 #include <vector>
 
 #include <hxai/core/file.hpp>
-#include <hxai/core/json_parser.hpp>
 #include <hxai/explain/explainer.hpp>
+#include <hxai/json/parser.hpp>
 
 namespace hxai {
 
@@ -39,7 +39,7 @@ inline NamedPlayers group_features(const std::vector<std::string>& features,
   }
   for (std::size_t feature = 0; feature < features.size(); ++feature) {
     if (player_of[feature] != none) continue;
-    if (contains(std::span{names}.first(groups.size()), features[feature])) {
+    if (has_item(std::span{names}.first(groups.size()), features[feature])) {
       throw InputError{quote(features[feature]) +
                        " names a group, and a feature that is not in it"};
     }

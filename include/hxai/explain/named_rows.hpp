@@ -13,29 +13,29 @@
 #include <Eigen/Core>
 
 #include <hxai/core/file.hpp>
+#include <hxai/csv/header.hpp>
 #include <hxai/explain/xgboost_model.hpp>
-#include <hxai/meter/dialect.hpp>
 
 namespace hxai {
 
 struct NamedRows {
   std::vector<std::string> names;  ///< Of the model's features, in its order.
   Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> values;
-  meter::Notes notes;
+  std::vector<std::string> notes;
 };
 
 namespace detail {
 
 /// The row with the most of the model's names, or else the first with as many cells as it has
 /// features.
-inline meter::Header feature_header(std::istream& in, const XgboostModel& model) {
+inline csv::Header feature_header(std::istream& in, const XgboostModel& model) {
   std::set<std::string> wanted;
   for (const auto& name : model.feature_names) wanted.insert(lowercase(name));
-  meter::Header best;
+  csv::Header best;
   std::ptrdiff_t best_fit = -1;
   for (const char delimiter : {',', ';', '\t'}) {
-    meter::CsvReader reader{in, delimiter};
-    for (std::size_t row = 0; row <= meter::max_title_rows && reader.next(); ++row) {
+    csv::CsvReader reader{in, delimiter};
+    for (std::size_t row = 0; row <= csv::max_title_rows && reader.next(); ++row) {
       const auto& cells = reader.cells();
       const auto is_name = [&](std::string_view cell) {
         return wanted.empty() ? !cell.empty() : wanted.contains(lowercase(cell));
@@ -52,7 +52,7 @@ inline meter::Header feature_header(std::istream& in, const XgboostModel& model)
 }
 
 /// For each of the model's features, its column.
-inline std::vector<std::size_t> feature_columns(const meter::Header& header,
+inline std::vector<std::size_t> feature_columns(const csv::Header& header,
                                                 const XgboostModel& model) {
   std::vector<std::size_t> columns;
   columns.reserve(header.names.size());
@@ -78,7 +78,7 @@ inline std::vector<std::size_t> feature_columns(const meter::Header& header,
 class FeatureReader {
  public:
   FeatureReader(std::istream& in, const XgboostModel& model,
-                std::optional<meter::DecimalMark> decimal)
+                std::optional<csv::DecimalMark> decimal)
       : header_{feature_header(in, model)},
         columns_{feature_columns(header_, model)},
         codes_(columns_.size()) {
@@ -86,7 +86,7 @@ class FeatureReader {
       for (float code = 0; const auto& name : model.category_names[feature])
         codes_[feature].emplace(name, code++);
     }
-    decimal_ = decimal ? *decimal : meter::find_decimal_mark(in, header_, columns_);
+    decimal_ = decimal ? *decimal : csv::find_decimal_mark(in, header_, columns_);
   }
 
   std::vector<std::string> names() const {
@@ -98,7 +98,7 @@ class FeatureReader {
 
   /// A row without values keeps its place, so that results line up with the file. Only at the end,
   /// where spreadsheets leave them, is it dropped.
-  std::vector<float> read(std::istream& in, meter::Notes& notes) const {
+  std::vector<float> read(std::istream& in, std::vector<std::string>& notes) const {
     std::vector<float> values;
     std::size_t empty_rows = 0;
     bool has_cells = false;
@@ -129,12 +129,12 @@ class FeatureReader {
   }
 
  private:
-  float value_of(const meter::CsvReader& rows, std::size_t feature) const {
+  float value_of(const csv::CsvReader& rows, std::size_t feature) const {
     const std::string_view cell = rows.cells()[columns_[feature]];
     const auto& codes = codes_[feature];
     if (const auto code = codes.find(cell); code != codes.end()) return code->second;
     if (codes.empty() && (cell == "True" || cell == "False")) return cell == "True" ? 1 : 0;
-    const auto number = meter::read_number(cell, decimal_);
+    const auto number = csv::read_number(cell, decimal_);
     if (number && (codes.empty() || std::isnan(*number))) return static_cast<float>(*number);
     // Pandas writes 3.0 for the category 3 once a column has a missing value.
     if (const auto code = codes.find(number ? shortest(*number) : ""); code != codes.end())
@@ -144,21 +144,21 @@ class FeatureReader {
                                    : ", which is not one of the model's categories"));
   }
 
-  meter::Header header_;
+  csv::Header header_;
   std::vector<std::size_t> columns_;
   std::vector<std::map<std::string, float, std::less<>>> codes_;
-  meter::DecimalMark decimal_;
+  csv::DecimalMark decimal_;
 };
 
 }  // namespace detail
 
 /// Columns are matched by name, and others are ignored. A model without names goes by position.
 inline NamedRows read_rows(const std::filesystem::path& path, const XgboostModel& model,
-                           std::optional<meter::DecimalMark> decimal = {}) {
+                           std::optional<csv::DecimalMark> decimal = {}) {
   return at_place(printable(path.string()), [&]() -> NamedRows {
     auto in = open_input(path);
     const detail::FeatureReader reader{in, model, decimal};
-    meter::Notes notes;
+    std::vector<std::string> notes;
     const std::vector<float> values = reader.read(in, notes);
     const Eigen::Index features = model.ensemble.features();
     return {

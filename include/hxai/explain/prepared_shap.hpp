@@ -35,7 +35,7 @@ class PreparedShap {
 
   /// An absent player follows the training data's cover down each tree.
   static PreparedShap path_dependent(const Ensemble& model, const ShapOptions& options = {}) {
-    const auto lacks_cover = [](const Tree& tree) {
+    const auto lacks_cover = [](const RegressionTree& tree) {
       return !tree.front().is_leaf() && tree.front().cover == 0;
     };
     if (std::ranges::any_of(model.trees(), lacks_cover))
@@ -123,7 +123,7 @@ class PreparedShap {
 
   Eigen::Index players() const { return game_->players.count(); }
 
-  kernel::Shape shape_of(const Tree& tree) const {
+  kernel::Shape shape_of(const RegressionTree& tree) const {
     std::vector<Eigen::Index> path;
     const std::size_t width = kernel::width_of(tree, game_->players, path);
     const std::size_t bytes =

@@ -18,7 +18,7 @@ inline std::int32_t whole(double value, std::string_view what) {
   return static_cast<std::int32_t>(value);
 }
 
-inline void read_category_sets(const Saved& saved, Tree& tree) {
+inline void read_category_sets(const Saved& saved, RegressionTree& tree) {
   const Saved* nodes = saved.find("categories_nodes");
   if (nodes == nullptr) return;
   const auto& codes = saved["categories"].numbers;
@@ -43,7 +43,7 @@ inline void read_category_sets(const Saved& saved, Tree& tree) {
 }
 
 /// One of XGBoost's trees, with its leaves times `weight`. Ensemble checks its shape.
-inline Tree tree_from(const Saved& saved, double weight) {
+inline RegressionTree tree_from(const Saved& saved, double weight) {
   const auto& left = saved["left_children"].numbers;
   const auto column = [&](std::string_view name) {
     const auto& numbers = saved[name].numbers;
@@ -59,10 +59,10 @@ inline Tree tree_from(const Saved& saved, double weight) {
   const double* covers = column("sum_hessian");
   const double* types = saved.find("split_type") != nullptr ? column("split_type") : nullptr;
 
-  Tree tree(left.size());
+  RegressionTree tree(left.size());
   read_category_sets(saved, tree);
   for (std::size_t at = 0; at < tree.size(); ++at) {
-    Node& node = tree[at];
+    TreeNode& node = tree[at];
     node.left = whole(left[at], "left_children");
     if (node.left < -1) throw InputError{concat("node ", at, " has the child ", node.left)};
     node.right = whole(right[at], "right_children");

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <hxai/core/csv_output.hpp>
+#include <hxai/csv/output.hpp>
 #include <hxai/explain/prepared_shap.hpp>
 
 namespace hxai {

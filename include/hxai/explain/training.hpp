@@ -18,6 +18,7 @@
 #include <hxai/core/text.hpp>
 #include <hxai/explain/ensemble.hpp>
 #include <hxai/explain/saved_trees.hpp>
+#include <hxai/explain/saved_ubjson.hpp>
 
 namespace hxai {
 
@@ -52,7 +53,7 @@ inline Saved saved_form_of(BoosterHandle booster) {
   bst_ulong size = 0;
   const char* buffer = nullptr;
   check_xgboost(XGBoosterSaveModelToBuffer(booster, R"({"format":"ubj"})", &size, &buffer));
-  return parse_saved_ubjson({buffer, static_cast<std::size_t>(size)});
+  return UbjsonReader{{buffer, static_cast<std::size_t>(size)}}.read();
 }
 
 }  // namespace detail
@@ -103,7 +104,7 @@ Ensemble train(const Eigen::DenseBase<Features>& features, const Eigen::DenseBas
   }
 
   const detail::Saved saved = detail::saved_form_of(booster);
-  std::vector<Tree> trees;
+  std::vector<RegressionTree> trees;
   for (const auto& tree : saved["learner"]["gradient_booster"]["model"]["trees"].parts) {
     trees.push_back(detail::tree_from(tree, spread));
   }

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 
+#include <hxai/core/inline.hpp>
 #include <hxai/explain/explainer.hpp>
 #include <hxai/explain/known_shap.hpp>
 #include <hxai/explain/prepared_shap.hpp>
@@ -16,7 +17,7 @@ class TreeShap {
   TreeShap() = default;
   explicit TreeShap(const Training& training) : training_{training} { training.check(); }
 
-  Explanation explain(const Dataset& data) const {
+  HXAI_INLINE Explanation explain(const Dataset& data) const {
     if (data.known.terms.empty()) return fit(data, data.target);
     if (data.target.size() != data.features.rows()) {
       throw InputError{"a dataset needs a target for each row"};

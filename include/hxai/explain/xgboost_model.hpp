@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <hxai/core/file.hpp>
+#include <hxai/explain/saved_json.hpp>
 #include <hxai/explain/saved_trees.hpp>
 
 namespace hxai {
@@ -82,12 +83,12 @@ inline Link link_of(const std::string& objective) {
       "reg:squarederror",     "reg:linear",          "reg:absoluteerror", "reg:quantileerror",
       "reg:pseudohubererror", "reg:squaredlogerror", "binary:logitraw",   "binary:hinge",
       "rank:pairwise",        "rank:ndcg",           "rank:map"};
-  if (contains(identity, objective)) return Link::identity;
-  if (contains(
+  if (has_item(identity, objective)) return Link::identity;
+  if (has_item(
           std::array{"count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"},
           objective))
     return Link::log;
-  if (contains(std::array{"reg:logistic", "binary:logistic"}, objective)) return Link::logit;
+  if (has_item(std::array{"reg:logistic", "binary:logistic"}, objective)) return Link::logit;
   throw InputError{"the objective " + quote(objective) + " cannot be explained"};
 }
 
@@ -103,7 +104,7 @@ inline std::size_t trees_in_use(const Saved& learner, const Saved& model,
   return std::min(all, static_cast<std::size_t>(whole(trees, "best_iteration")));
 }
 
-inline std::vector<Tree> trees_from(const Saved& learner, const XgboostOptions& options) {
+inline std::vector<RegressionTree> trees_from(const Saved& learner, const XgboostOptions& options) {
   const Saved& booster = learner["gradient_booster"];
   if (const auto& name = booster["name"].text; name != "gbtree" && name != "dart") {
     throw InputError{"a " + quote(name) + " booster has no trees to explain"};
@@ -118,7 +119,7 @@ inline std::vector<Tree> trees_from(const Saved& learner, const XgboostOptions& 
   if (weighted && weights->numbers.size() != saved.size())
     throw InputError{"weight_drop does not have a weight for each tree"};
 
-  std::vector<Tree> trees(trees_in_use(learner, model, options));
+  std::vector<RegressionTree> trees(trees_in_use(learner, model, options));
   for (std::size_t index = 0; index < trees.size(); ++index) {
     trees[index] = at_place(concat("tree ", index), [&] {
       return tree_from(saved[index], weighted ? weights->numbers[index] : 1);
@@ -133,7 +134,7 @@ inline std::vector<std::string> category_names_from(const Saved& encoding) {
   const auto& values = encoding["values"].numbers;
   const Saved* offsets = encoding.find("offsets");
   if (offsets == nullptr) {
-    for (const double value : values) names.push_back(fixed(value, 0));
+    for (const double value : values) names.push_back(format_fixed(value, 0));
     return names;
   }
   for (std::size_t at = 0, code = 1; code < offsets->numbers.size(); ++code) {

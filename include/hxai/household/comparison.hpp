@@ -5,7 +5,7 @@
 
 #include <Eigen/Core>
 
-#include <hxai/core/table.hpp>
+#include <hxai/core/text_table.hpp>
 #include <hxai/zone/basis.hpp>
 #include <hxai/zone/estimate.hpp>
 
@@ -25,13 +25,13 @@ struct Comparison {
 
 inline std::ostream& operator<<(std::ostream& out, const Comparison& comparison) {
   const ZoneEstimate& zone = comparison.zone;
-  Table table{"lrrl", {zone.unit, "you", "neighbourhood", ""}};
+  TextTable table{"lrrl", {zone.unit, "you", "neighbourhood", ""}};
   for (Eigen::Index label = 0; const auto& name : zone.labels) {
     const int side = comparison.side(label);
     const char* const difference = side > 0 ? "above" : "below";
-    table.add({name, fixed(comparison.own[label], 3),
-               concat(fixed(zone.mean[label], 3), " (", fixed(zone.low()[label], 3), " to ",
-                      fixed(zone.high()[label], 3), ')'),
+    table.add({name, format_fixed(comparison.own[label], 3),
+               concat(format_fixed(zone.mean[label], 3), " (", format_fixed(zone.low()[label], 3),
+                      " to ", format_fixed(zone.high()[label], 3), ')'),
                side == 0 ? "no clear difference" : difference});
     ++label;
   }

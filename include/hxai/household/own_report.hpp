@@ -12,10 +12,10 @@
 
 #include <Eigen/Core>
 
-#include <hxai/core/table.hpp>
+#include <hxai/core/text_table.hpp>
 #include <hxai/household/shifting.hpp>
 #include <hxai/household/statistics.hpp>
-#include <hxai/zone/report.hpp>
+#include <hxai/json/fields.hpp>
 
 namespace hxai {
 
@@ -50,10 +50,10 @@ struct OwnReport {
 
 namespace detail {
 
-inline Eigen::VectorXd by_hour(const Observations& observed, const Eigen::VectorXd& values) {
+inline Eigen::VectorXd by_hour(const RowStarts& times, const Eigen::VectorXd& values) {
   Eigen::VectorXd means(24);
   for (std::chrono::hours hour{0}; double& mean : means) {
-    const Eigen::VectorXd parts = observed.parts_inside({hour, hour + std::chrono::hours{1}});
+    const Eigen::VectorXd parts = times.parts_inside({hour, hour + std::chrono::hours{1}});
     mean = parts.sum() > 0 ? parts.dot(values) / parts.sum() : std::nan("");
     ++hour;
   }
@@ -66,41 +66,42 @@ OwnReport own_report(const Readings& readings, const E& explainer,
   const auto observed_as = [&](const Model& model) {
     return observe(readings, {.period = options.period, .model = model});
   };
-  const Observations observed =
-      observed_as(options.explain_cost ? Model{options.prices.value_or(Cost{})} : Load{});
-  const Explanation explanation = explainer.explain(observed.data);
-  check_shape(explanation, observed);
-  check_units(explanation);
+  const Dataset observed =
+      observed_as(options.explain_cost ? Model{options.prices.value_or(Cost{})} : Model{Load{}});
+  const Explanation explanation = explainer.explain(observed);
+  check_explanation(explanation, observed, /*needs_unit=*/true);
   const auto priced = options.prices ? std::optional{observed_as(*options.prices)} : std::nullopt;
 
-  const Eigen::Index categories = readings.kwh().cols();
-  const double step = hours_in(observed.step);
-  const double all_use = observed.data.features.leftCols(categories).cwiseMax(0).sum();
-  const double all_shap = explanation.values.leftCols(categories).cwiseAbs().sum();
-  const auto shift = [&](const Observations& from, Eigen::Index category) {
-    return shifted(from, from.data.features.col(category), options.peak, options.off_peak);
+  const double step = hours_in(observed.times.step);
+  double all_use = 0;
+  double all_shap = 0;
+  for (const auto& category : readings.categories().names()) {
+    all_use += observed.feature_of(category).cwiseMax(0).sum();
+    all_shap += explanation.values.col(observed.player(category)).cwiseAbs().sum();
+  }
+  const auto shift = [&](const Dataset& from, const std::string& category) {
+    return shifted(from.times, from.feature_of(category), options.peak, options.off_peak);
   };
 
   OwnReport report{options,
                    options.explain_cost ? "cost" : "load",
                    options.explain_cost ? "money/h" : "kW",
-                   step * static_cast<double>(observed.days.size()),
+                   step * static_cast<double>(observed.times.size()),
                    {}};
-  for (Eigen::Index category = 0; category < categories; ++category) {
-    const Eigen::VectorXd kw = observed.data.features.col(category);
-    const Eigen::VectorXd shap = explanation.values.col(category);
+  for (const auto& category : readings.categories().names()) {
+    const Eigen::VectorXd kw = observed.feature_of(category);
+    const Eigen::VectorXd shap = explanation.values.col(observed.player(category));
     if (kw.isZero(0)) continue;
     std::optional<double> saving;
     if (priced) {
-      saving =
-          step *
-          (priced->data.features.col(category) - shift(*priced, category).kw).dot(priced->prices());
+      saving = step * (priced->feature_of(category) - shift(*priced, category).kw)
+                          .dot(priced->feature_of(price_player));
     }
-    report.rows.push_back({readings.categories()[static_cast<std::size_t>(category)],
-                           step * kw.sum(), all_use > 0 ? kw.cwiseMax(0).sum() / all_use : 0,
-                           all_shap > 0 ? shap.cwiseAbs().sum() / all_shap : 0,
-                           observed.mean_inside(options.peak, shap), by_hour(observed, shap),
-                           shift(observed, category).off_the_peak, saving, kw, shap});
+    report.rows.push_back(
+        {category, step * kw.sum(), all_use > 0 ? kw.cwiseMax(0).sum() / all_use : 0,
+         all_shap > 0 ? shap.cwiseAbs().sum() / all_shap : 0,
+         observed.times.mean_inside(options.peak, shap), by_hour(observed.times, shap),
+         shift(observed, category).off_the_peak, saving, kw, shap});
   }
   if (report.rows.empty()) throw InputError{"every reading in the period is zero"};
   std::ranges::stable_sort(report.rows, std::greater{}, &OwnReport::Row::at_peak);
@@ -131,7 +132,7 @@ inline std::vector<std::string> findings(const OwnReport& report) {
   std::vector<std::string> sentences{
       driver.at_peak < 0.0005 ? "Nothing runs above its own average at " + peak + '.'
                               : concat(driver.category, " drives your peak: at ", peak, " it adds ",
-                                       fixed(driver.at_peak, 3), ' ', report.unit,
+                                       format_fixed(driver.at_peak, 3), ' ', report.unit,
                                        " to your average ", report.target, '.'),
       concat(user.category, " uses the most energy: ", percent(user.use), " of it.")};
   if (swing.importance > 0) {
@@ -145,16 +146,16 @@ inline std::ostream& operator<<(std::ostream& out, const OwnReport& report) {
   const auto& options = report.options;
   out << "For your eyes only: these figures have no noise.\n";
   if (options.period) out << to_string(*options.period) << ": ";
-  out << fixed(report.hours, 0) << " hours of complete readings.\n\n";
+  out << format_fixed(report.hours, 0) << " hours of complete readings.\n\n";
   for (const auto& sentence : findings(report)) out << "  " << sentence << '\n';
 
-  Table drivers{"lrrrr", {"", "kWh", "of use", "of variation", report.unit + " at the peak"}};
-  Table savings{"lrr", {"", "kW off the peak", options.prices ? "off the bill" : ""}};
+  TextTable drivers{"lrrrr", {"", "kWh", "of use", "of variation", report.unit + " at the peak"}};
+  TextTable savings{"lrr", {"", "kW off the peak", options.prices ? "off the bill" : ""}};
   for (const auto& row : report.rows) {
-    drivers.add({row.category, fixed(row.kwh, 1), percent(row.use), percent(row.importance),
-                 fixed(row.at_peak, 3)});
-    savings.add(
-        {row.category, fixed(row.shiftable_kw, 3), row.saving ? fixed(*row.saving, 2) : ""});
+    drivers.add({row.category, format_fixed(row.kwh, 1), percent(row.use), percent(row.importance),
+                 format_fixed(row.at_peak, 3)});
+    savings.add({row.category, format_fixed(row.shiftable_kw, 3),
+                 row.saving ? format_fixed(*row.saving, 2) : ""});
   }
   return out << '\n'
              << drivers << "\nIf its use moves from " << to_string(options.peak) << " to "

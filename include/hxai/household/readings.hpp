@@ -19,12 +19,6 @@
 
 namespace hxai {
 
-/// The readings do not hold what a question needs. Like them, it is private.
-class NoData : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 /// When the rows of a matrix were measured. The default suits undated hourly rows that start at
 /// midnight.
 struct Timeline {

@@ -7,8 +7,8 @@
 
 #include <Eigen/Core>
 
+#include <hxai/core/row_starts.hpp>
 #include <hxai/core/window.hpp>
-#include <hxai/household/features.hpp>
 
 namespace hxai {
 
@@ -26,16 +26,14 @@ struct Shifted {
 
 /// A load after its use inside `from` is spread evenly over `to` on the same day. The day's least
 /// draw cannot wait, so it stays. No energy is gained or lost.
-inline Shifted shifted(const Observations& observed, Eigen::VectorXd kw, const Window& from,
+inline Shifted shifted(const RowStarts& times, Eigen::VectorXd kw, const Window& from,
                        const Window& to) {
   Eigen::VectorXd movable = Eigen::VectorXd::Zero(kw.size());
-  const Eigen::VectorXd leaving = observed.parts_inside(from);
-  const Eigen::VectorXd room = observed.parts_inside(to);
-  const auto& days = observed.days;
-  for (auto day = days.begin(); day != days.end();) {
-    const Eigen::Index first = day - days.begin();
-    day = std::find_if(day, days.end(), [&](Day other) { return other != *day; });
-    const Eigen::Index rows = day - days.begin() - first;
+  const Eigen::VectorXd leaving = times.parts_inside(from);
+  const Eigen::VectorXd room = times.parts_inside(to);
+  for (Eigen::Index first = 0, end = 0; first < times.size(); first = end) {
+    while (end < times.size() && times.day(end) == times.day(first)) ++end;
+    const Eigen::Index rows = end - first;
     const double all_room = room.segment(first, rows).sum();
     if (all_room == 0) continue;
 
@@ -45,7 +43,7 @@ inline Shifted shifted(const Observations& observed, Eigen::VectorXd kw, const W
         leaving.segment(first, rows).cwiseProduct(movable.segment(first, rows));
     load += moved.sum() / all_room * room.segment(first, rows) - moved;
   }
-  return {std::move(kw), observed.mean_inside(from, movable)};
+  return {std::move(kw), times.mean_inside(from, movable)};
 }
 
 }  // namespace hxai

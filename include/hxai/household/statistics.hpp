@@ -6,15 +6,16 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <variant>
 
 #include <Eigen/Core>
 
-#include <hxai/agreement/layout.hpp>
-#include <hxai/agreement/query.hpp>
 #include <hxai/explain/explainer.hpp>
-#include <hxai/household/features.hpp>
 #include <hxai/household/readings.hpp>
+#include <hxai/household/repertoire.hpp>
+#include <hxai/query/layout.hpp>
+#include <hxai/query/query.hpp>
 
 namespace hxai {
 
@@ -39,58 +40,21 @@ inline Layout layout_for(const Readings& readings, const Query& query) {
   return layout_for(readings.categories(), readings.timeline().time_zone, query);
 }
 
-namespace detail {
-
-inline void check_shape(const Explanation& explanation, const Observations& observed) {
-  if (explanation.values.rows() != observed.data.target.size() ||
-      explanation.values.cols() != observed.data.players.count()) {
-    throw std::runtime_error{"the explanation does not have a value for each row and player"};
-  }
-}
-
-inline void check_units(const Explanation& explanation) {
-  if (explanation.link == Link::identity) return;
-  throw std::runtime_error{"the explanation is in " + to_string(explanation.link) +
-                           " units, not kW or money"};
-}
-
-inline Eigen::VectorXd summarize_shap(const Explanation& explanation, const Observations& observed,
-                                      const Categories& categories, const Question& question,
-                                      const Layout& layout) {
-  const Eigen::MatrixXd& shap = explanation.values;
-  if (has_cap(question)) check_units(explanation);
-  check_shape(explanation, observed);
-  if (const auto* appliance = std::get_if<Appliance>(&question)) {
-    return observed.by_time(
-        appliance->step,
-        shap.col(static_cast<Eigen::Index>(categories.index_of(appliance->category))));
-  }
-  const auto* drivers = std::get_if<Drivers>(&question);
-  Eigen::VectorXd by_label =
-      Eigen::VectorXd::Zero(static_cast<Eigen::Index>(layout.bound().inputs()));
-  for (Eigen::Index player = 0; player < shap.cols(); ++player) {
-    const Eigen::VectorXd values = shap.col(player);
-    by_label[static_cast<Eigen::Index>(layout.label_of(static_cast<std::size_t>(player)))] +=
-        drivers != nullptr ? observed.mean_inside(drivers->window, values)
-                           : values.cwiseAbs().mean();
-  }
-  return by_label;
-}
-
-}  // namespace detail
-
 /// Never throws for what the readings hold or what the explainer does: either would tell the asker
 /// something about the household.
 template <Explainer E>
 Statistic statistic_of(const Readings& readings, const E& explainer, const Query& query,
-                       const Layout& layout) {
+                       const Layout& layout, const Repertoire& parts = {}) {
   try {
-    const Observations observed = observe(readings, query.scope());
+    const auto explain = [&](const Dataset& data) {
+      Explanation explanation = explainer.explain(data);
+      check_explanation(explanation, data, query.question().has_cap());
+      return explanation;
+    };
     const Eigen::VectorXd values =
-        query.kind() == QueryKind::profile
-            ? observed.by_time(granularity_of(query.question()), observed.data.target)
-            : detail::summarize_shap(explainer.explain(observed.data), observed,
-                                     readings.categories(), query.question(), layout);
+        parts.reduce(query.question(), {parts.observe(readings, query.scope()), explain, layout});
+    if (std::cmp_not_equal(values.size(), layout.bound().inputs()))
+      throw std::runtime_error{"the question does not give a value for each label"};
     if (!values.allFinite()) return {{}, "the explanation is not finite"};
     return {values};
   } catch (const NoData& lack) {

@@ -44,7 +44,7 @@ class ChannelChooser {
     std::vector<std::string> ignored;
     std::set<std::string> taken;
     for (const auto& candidate : candidates) {
-      if (candidate.name.empty() || seen_.size() >= max_columns) {
+      if (candidate.name.empty() || seen_.size() >= csv::max_columns) {
         channels.emplace_back();
         continue;
       }
@@ -64,7 +64,7 @@ class ChannelChooser {
   /// Throws InputError if the settings name a column that no file had.
   void check_all_found() const {
     const auto check = [&](const std::string& name) {
-      const auto matches = [&](const std::string& seen) { return same_name(seen, name); };
+      const auto matches = [&](const std::string& seen) { return csv::same_name(seen, name); };
       if (std::ranges::none_of(seen_, matches))
         throw InputError{"there is no column " + quote(name) + " among " + quote(join(seen_))};
     };
@@ -76,14 +76,15 @@ class ChannelChooser {
 
  private:
   static bool lists(const std::vector<std::string>& names, const std::string& name) {
-    return std::ranges::any_of(names, [&](const auto& listed) { return same_name(listed, name); });
+    return std::ranges::any_of(names,
+                               [&](const auto& listed) { return csv::same_name(listed, name); });
   }
 
   template <class Value>
   static std::optional<Value> own(const std::map<std::string, Value>& by_name,
                                   const std::string& name) {
     const auto found = std::ranges::find_if(
-        by_name, [&](const auto& entry) { return same_name(entry.first, name); });
+        by_name, [&](const auto& entry) { return csv::same_name(entry.first, name); });
     return found == by_name.end() ? std::nullopt : std::optional{found->second};
   }
 
@@ -98,7 +99,7 @@ class ChannelChooser {
     if (lists(settings_->columns, candidate.name) || lists(settings_->context, candidate.name) ||
         own(settings_->units, candidate.name))
       return true;
-    const bool is_row_number = contains(std::array{"id", "index", "instant", "row", "unnamed: 0"},
+    const bool is_row_number = has_item(std::array{"id", "index", "instant", "row", "unnamed: 0"},
                                         lowercase(candidate.name));
     return settings_->columns.empty() && candidate.is_numeric && !is_row_number &&
            !is_other_quantity(candidate.unit_text);
@@ -131,7 +132,7 @@ class ChannelChooser {
       return Channel{candidate.name, declared ? declared : settings_->unit, kind};
     if (settings_->columns.empty() && some_have_units_) return std::nullopt;
     if (settings_->forgives && !candidate.is_numeric) return std::nullopt;  // it is dead anyway
-    throw InputError{R"(its unit is unknown; set "unit" to W, kW, Wh or kWh)"};
+    throw UnknownUnit{R"(its unit is unknown; set "unit" to W, kW, Wh or kWh)"};
   }
 
   const Settings* settings_;

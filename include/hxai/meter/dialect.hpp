@@ -11,57 +11,29 @@
 
 #include <hxai/core/error.hpp>
 #include <hxai/core/text.hpp>
-#include <hxai/meter/csv.hpp>
+#include <hxai/csv/header.hpp>
 #include <hxai/meter/names.hpp>
-#include <hxai/meter/number.hpp>
 #include <hxai/meter/settings.hpp>
 #include <hxai/meter/stamp.hpp>
 
 namespace hxai::meter {
 
-struct Header {
-  char delimiter = ',';
-  std::size_t line = 0;
-  std::vector<std::string> names;
+struct Header : csv::Header {
   std::size_t time_column = 0;
-
   std::vector<std::string> units{};  ///< From a row below the names, if there is one.
-
-  Skipping skipping{};
-
-  std::size_t column(const std::string& name) const { return find_name(names, name); }
 
   /// Where to look for a column's unit.
   const std::string& unit_text(std::size_t column) const {
-    return column < units.size() && !is_missing_mark(units[column]) ? units[column] : names[column];
-  }
-
-  /// Throws unless the row has the cells that are needed, and nothing beyond the names.
-  void check_width(const CsvReader& row, std::size_t needed) const {
-    const auto& cells = row.cells();
-    const auto overflow = std::span{cells}.subspan(std::min(cells.size(), names.size()));
-    if (cells.size() < needed || !std::ranges::all_of(overflow, &std::string_view::empty)) {
-      row.fail(concat("it has ", counted(cells.size(), "cell"), " under ", names.size(),
-                      " column names"));
-    }
-  }
-
-  /// A reader whose next row is the first of the data.
-  CsvReader rows(std::istream& in) const {
-    CsvReader reader{in, delimiter, skipping};
-    while (reader.line() < line && reader.next()) {
-    }
-    return reader;
+    return column < units.size() && !csv::is_missing_mark(units[column]) ? units[column]
+                                                                         : names[column];
   }
 };
-
-inline constexpr std::size_t max_title_rows = 100;
 
 namespace detail {
 
 inline bool is_row_of_units(const std::vector<std::string_view>& cells) {
   const auto is_unit = [](std::string_view cell) {
-    return is_missing_mark(cell) || cell.starts_with('[') || cell.starts_with('(') ||
+    return csv::is_missing_mark(cell) || cell.starts_with('[') || cell.starts_with('(') ||
            cell.starts_with("°") || (cell.size() <= 3 && unit_in(cell)) ||
            (cell.size() <= 9 && is_per_energy(cell));
   };
@@ -93,14 +65,14 @@ inline bool is_spoilt(const std::vector<std::string_view>& cells, std::ptrdiff_t
 }  // namespace detail
 
 /// The header is the widest row of names that has a row with a time right below it.
-inline Header find_header(std::istream& in, Skipping skipping = {}) {
+inline Header find_header(std::istream& in, csv::Skipping skipping = {}) {
   Header best;
   std::size_t best_rows = 0;
   const auto named = [](const Header& header) { return detail::count_named(header.names); };
   for (const char delimiter : {',', ';', '\t'}) {
-    CsvReader reader{in, delimiter, skipping};
+    csv::CsvReader reader{in, delimiter, skipping};
     Header above;
-    for (std::size_t row = 0; row <= max_title_rows + 1 && reader.next(); ++row) {
+    for (std::size_t row = 0; row <= csv::max_title_rows + 1 && reader.next(); ++row) {
       const auto& cells = reader.cells();
       above.time_column = detail::time_column_of(cells);
       if (above.time_column < cells.size()) {
@@ -121,7 +93,7 @@ inline Header find_header(std::istream& in, Skipping skipping = {}) {
         above.line = reader.line();
       } else if (!skipping.unreadable ||
                  !detail::is_spoilt(cells, std::max(named(above), named(best)))) {
-        above = {delimiter, reader.line(), {cells.begin(), cells.end()}};
+        above = {{delimiter, reader.line(), {cells.begin(), cells.end()}}};
       }
     }
   }
@@ -134,54 +106,14 @@ inline Header find_header(std::istream& in, Skipping skipping = {}) {
   return best;
 }
 
-namespace detail {
-
-/// Of two ways to read some columns, the one that a cell rules in. `doubt` describes the first
-/// cell that reads differently in each, and matters only if no cell decides.
-template <class Way>
-struct Evidence {
-  std::optional<Way> way{};
-  std::optional<std::string> doubt{};
-};
-
-template <class Way, class Read>
-Evidence<Way> weigh(CsvReader rows, std::span<const std::size_t> columns, const Read& read) {
-  Evidence<Way> evidence;
-  while (rows.next()) {
-    for (const auto column : columns) {
-      if (column >= rows.cells().size() || is_missing_mark(rows.cells()[column])) continue;
-      const auto cell = rows.cells()[column];
-      const auto first = read(cell, Way{0});
-      const auto second = read(cell, Way{1});
-      if (first.has_value() != second.has_value()) return {first ? Way{0} : Way{1}};
-      if (first != second && !evidence.doubt) {
-        evidence.doubt = concat("line ", rows.line(), ": ", quote(cell));
-      }
-    }
-  }
-  return evidence;
-}
-
-}  // namespace detail
-
 inline DateOrder find_date_order(std::istream& in, const Header& header) {
   const auto [order, doubt] =
-      detail::weigh<DateOrder>(header.rows(in), {&header.time_column, 1}, read_stamp);
+      csv::weigh<DateOrder>(header.rows(in), {&header.time_column, 1}, read_stamp);
   if (!order && doubt) {
-    throw InputError{*doubt + R"( may have the day or the month first; set "dates" to dmy or mdy)"};
+    throw UnknownDateOrder{*doubt +
+                           R"( may have the day or the month first; set "dates" to dmy or mdy)"};
   }
   return order.value_or(DateOrder::dmy);
-}
-
-inline DecimalMark find_decimal_mark(std::istream& in, const Header& header,
-                                     std::span<const std::size_t> columns) {
-  const auto [mark, doubt] = detail::weigh<DecimalMark>(header.rows(in), columns, read_number);
-  if (mark || !doubt) return mark.value_or(DecimalMark::point);
-  // Commas between cells go with decimal points, and semicolons with decimal commas.
-  const bool has_comma = doubt->find(',') != std::string::npos;
-  if (header.delimiter == ',' && !has_comma) return DecimalMark::point;
-  if (header.delimiter == ';' && has_comma) return DecimalMark::comma;
-  throw InputError{*doubt + R"( may hold decimals or thousands; set "decimal" to point or comma)"};
 }
 
 }  // namespace hxai::meter

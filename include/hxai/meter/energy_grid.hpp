@@ -8,7 +8,7 @@
 
 #include <Eigen/Core>
 
-#include <hxai/meter/number.hpp>
+#include <hxai/csv/number.hpp>
 #include <hxai/meter/settings.hpp>
 
 namespace hxai::meter {

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include <hxai/core/encoding.hpp>
 #include <hxai/core/file.hpp>
 #include <hxai/meter/cleaning.hpp>
-#include <hxai/meter/encoding.hpp>
 #include <hxai/meter/table_reader.hpp>
 
 namespace hxai::meter {

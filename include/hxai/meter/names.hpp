@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include <hxai/meter/csv.hpp>
+#include <hxai/csv/reader.hpp>
 #include <hxai/meter/settings.hpp>
 
 namespace hxai::meter {
@@ -34,7 +34,7 @@ inline std::vector<std::string> words_of(std::string_view name) {
 
 inline bool mentions_any(std::string_view name, std::initializer_list<std::string_view> wanted) {
   return std::ranges::any_of(words_of(name),
-                             [&](const auto& word) { return contains(wanted, word); });
+                             [&](const auto& word) { return has_item(wanted, word); });
 }
 
 inline bool is_per_energy(std::string_view name) {
@@ -72,7 +72,7 @@ inline std::optional<std::string> context_in(std::string_view name) {
 
 /// Whether it measures something that is neither a load nor context.
 inline bool is_other_quantity(std::string_view name) {
-  return same_name(name, "gas") || same_name(name, "current (a)") ||
+  return csv::same_name(name, "gas") || csv::same_name(name, "current (a)") ||
          (!unit_in(name) &&
           (name.find('%') != std::string_view::npos || name.find("m³") != std::string_view::npos ||
            name.find("m3") != std::string_view::npos ||
@@ -86,7 +86,8 @@ inline std::optional<std::string> zone_in(std::string_view name) {
   if (open != std::string_view::npos && name.find('/', open) != std::string_view::npos &&
       mentions_any(name, {"africa", "america", "asia", "atlantic", "australia", "canada", "etc",
                           "europe", "indian", "pacific", "us"})) {
-    return std::string{trimmed(name.substr(open + 1, name.find_first_of(")]", open) - open - 1))};
+    return std::string{
+        csv::trimmed(name.substr(open + 1, name.find_first_of(")]", open) - open - 1))};
   }
   const bool has_offset = name.find_first_of("+-") != std::string_view::npos &&
                           name.find_first_of("123456789") != std::string_view::npos;

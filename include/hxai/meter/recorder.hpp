@@ -19,14 +19,14 @@ class Recorder {
     for (const auto& channel : channels) {
       names_.push_back(channel.name);
       tracks_.emplace_back(std::vector{channel});
-      static_cast<void>(find_name(names_, channel.name));
+      static_cast<void>(csv::find_name(names_, channel.name));
     }
   }
 
   /// In any order; NaN means unavailable. A reading that contradicts an earlier one throws
   /// InputError and is not kept.
   void add(const std::string& channel, Moment time, double value) {
-    Track& track = tracks_[find_name(names_, channel)];
+    Track& track = tracks_[csv::find_name(names_, channel)];
     auto& values = track.values.front();
     if (std::isinf(value)) throw InputError{quote(channel) + " cannot be infinite"};
     const auto place = std::ranges::lower_bound(track.times, time);
@@ -72,7 +72,7 @@ class Recorder {
     all.columns = names_;
     all.values.setConstant(known.values.rows(), std::ssize(names_), missing);
     for (const auto& name : known.columns)
-      all.values.col(static_cast<Eigen::Index>(find_name(names_, name))) = known.column(name);
+      all.values.col(static_cast<Eigen::Index>(csv::find_name(names_, name))) = known.column(name);
     return all;
   }
 

@@ -49,7 +49,7 @@ class RowTimes {
       });
       if (!clock_)
         clock_ = first_where([](std::string_view /*cell*/, const auto& name) {
-          return contains(std::array{"hr", "hour"}, lowercase(name));
+          return has_item(std::array{"hr", "hour"}, lowercase(name));
         });
       if (!clock_ && end_clock_) {
         clock_ = std::exchange(end_clock_, std::nullopt);

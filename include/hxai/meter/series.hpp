@@ -9,9 +9,9 @@
 
 #include <Eigen/Core>
 
-#include <hxai/core/csv_output.hpp>
-#include <hxai/meter/csv.hpp>
-#include <hxai/meter/number.hpp>
+#include <hxai/csv/number.hpp>
+#include <hxai/csv/output.hpp>
+#include <hxai/csv/reader.hpp>
 #include <hxai/meter/settings.hpp>
 
 namespace hxai::meter {
@@ -28,7 +28,8 @@ struct Series {
   /// An empty column for each name that it lacks.
   void add_missing(const std::vector<std::string>& names) {
     for (const auto& name : names) {
-      if (std::ranges::any_of(columns, [&](const auto& held) { return same_name(held, name); }))
+      if (std::ranges::any_of(columns,
+                              [&](const auto& held) { return csv::same_name(held, name); }))
         continue;
       columns.push_back(name);
       values.conservativeResize(values.rows(), values.cols() + 1);
@@ -37,7 +38,7 @@ struct Series {
   }
 
   Eigen::VectorXd column(const std::string& name) const {
-    return values.col(static_cast<Eigen::Index>(find_name(columns, name)));
+    return values.col(static_cast<Eigen::Index>(csv::find_name(columns, name)));
   }
 };
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <hxai/core/calendar.hpp>
+#include <hxai/csv/number.hpp>
 
 namespace hxai::meter {
 
@@ -36,10 +37,8 @@ constexpr std::array<std::string_view, 3> names_of(Kind /*tag*/) {
 enum class DateOrder : std::uint8_t { dmy, mdy };
 constexpr std::array<std::string_view, 2> names_of(DateOrder /*tag*/) { return {"dmy", "mdy"}; }
 
-enum class DecimalMark : std::uint8_t { point, comma };
-constexpr std::array<std::string_view, 2> names_of(DecimalMark /*tag*/) {
-  return {"point", "comma"};
-}
+using csv::DecimalMark;
+using csv::missing;
 
 using Duration = std::chrono::milliseconds;
 using Moment = std::chrono::sys_time<Duration>;
@@ -73,6 +72,14 @@ struct Settings {
   /// Rows that cannot bear on these days are skipped unread.
   std::optional<Period> days{};
   Resampling resampling{};
+};
+
+// A file needs a setting that is not given.
+struct UnknownUnit : InputError {
+  using InputError::InputError;
+};
+struct UnknownDateOrder : InputError {
+  using InputError::InputError;
 };
 
 /// What was done to a household's data on the way in. It is for that household only.

@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include <hxai/core/text.hpp>
-#include <hxai/meter/csv.hpp>
+#include <hxai/csv/reader.hpp>
 #include <hxai/meter/settings.hpp>
 
 namespace hxai::meter {
@@ -35,7 +35,7 @@ class StampParser {
     if (!day) return std::nullopt;
     if (rest_.empty()) return Stamp{*day};  // spreadsheets drop the time at midnight
     if (!take("Tt ,")) return std::nullopt;
-    rest_ = trimmed(rest_);
+    rest_ = csv::trimmed(rest_);
     return parse_time_on(*day);
   }
 
@@ -58,7 +58,7 @@ class StampParser {
     if (rest_.size() < word.size() || (rest_.front() | 0x20) != word.front() ||
         lowercase(rest_.substr(0, word.size())) != word)
       return false;
-    rest_ = trimmed(rest_.substr(word.size()));
+    rest_ = csv::trimmed(rest_.substr(word.size()));
     return true;
   }
 
@@ -127,7 +127,7 @@ class StampParser {
       for (auto digits = digits_; digits < 3; ++digits) thousandths *= 10;
       rest_.remove_prefix(std::min(rest_.find_first_not_of("0123456789"), rest_.size()));
     }
-    rest_ = trimmed(rest_.starts_with("\xE2\x80\xAF") ? rest_.substr(3) : rest_);
+    rest_ = csv::trimmed(rest_.starts_with("\xE2\x80\xAF") ? rest_.substr(3) : rest_);
     if (const bool pm = take_word("pm"); pm || take_word("am")) {
       if (hour < 1 || hour > 12) return std::nullopt;
       hour = hour % 12 + (pm ? 12 : 0);
@@ -186,7 +186,7 @@ inline std::optional<Stamp> read_time_of_day(std::string_view cell) {
   if (cell.find_first_of(":Mm") == std::string_view::npos) return std::nullopt;
   // In "10:00-10:15" the second is an end, not an offset.
   if (const auto start = cell.substr(0, cell.find('-')); std::ranges::count(start, ':') < 2)
-    cell = trimmed(start);
+    cell = csv::trimmed(start);
   return detail::StampParser{cell}.parse_time_on({});
 }
 

@@ -32,7 +32,7 @@ class TableReader {
         times_{in, header_, settings.dates},
         zone_{find_zone()} {
     for (std::size_t column = 0; column < header_.names.size(); ++column) {
-      if (!contains(times_.columns(), column)) data_.push_back(column);
+      if (!has_item(times_.columns(), column)) data_.push_back(column);
     }
   }
 
@@ -48,7 +48,7 @@ class TableReader {
                                        "appliance", "channel", "circuit", "name"});
     auto value = column_called({"state", "value"});
     if (!value && numeric.size() == 1) value = numeric.front();
-    if (device && value && !contains(numeric, *device)) {
+    if (device && value && !has_item(numeric, *device)) {
       read_by_row(*device, *value, chooser, tracks, notes);
     } else {
       read_by_column(numeric, chooser, tracks, notes);
@@ -93,8 +93,8 @@ class TableReader {
   }
 
   static bool is_number(std::string_view cell) {
-    return !is_missing_mark(cell) &&
-           (read_number(cell, DecimalMark::point) || read_number(cell, DecimalMark::comma));
+    return !csv::is_missing_mark(cell) && (csv::read_number(cell, DecimalMark::point) ||
+                                           csv::read_number(cell, DecimalMark::comma));
   }
 
   /// Those with a number anywhere, and those that are all missing but have a unit.
@@ -104,13 +104,13 @@ class TableReader {
     for (auto rows = header_.rows(*in_); !undecided.empty() && rows.next();) {
       std::erase_if(undecided, [&](std::size_t column) {
         const auto cell = column < rows.cells().size() ? rows.cells()[column] : "";
-        if (!is_missing_mark(cell)) has_text[column] = true;
+        if (!csv::is_missing_mark(cell)) has_text[column] = true;
         return is_number(cell);
       });
     }
     std::vector<std::size_t> numeric = data_;
     std::erase_if(numeric, [&](std::size_t column) {
-      return contains(undecided, column) && has_text[column] && !unit_in(header_.unit_text(column));
+      return has_item(undecided, column) && has_text[column] && !unit_in(header_.unit_text(column));
     });
     return numeric;
   }
@@ -132,7 +132,7 @@ class TableReader {
     candidates.reserve(data_.size());
     for (const auto column : data_)
       candidates.push_back(
-          {header_.names[column], header_.unit_text(column), contains(numeric, column)});
+          {header_.names[column], header_.unit_text(column), has_item(numeric, column)});
     std::vector<Channel> channels;
     std::vector<std::size_t> columns;
     for (std::size_t index = 0; auto& channel : chooser.choose(candidates, notes)) {
@@ -145,7 +145,7 @@ class TableReader {
     if (columns.empty()) return;
     Sink sink = sink_for(std::move(channels), tracks);
     each_row(columns, tracks, notes,
-             [&](const CsvReader& row) { add(row, columns, tracks[sink.track], sink.clock); });
+             [&](const csv::CsvReader& row) { add(row, columns, tracks[sink.track], sink.clock); });
   }
 
   using DeviceIndex = std::map<std::string, std::size_t, std::less<>>;
@@ -164,8 +164,8 @@ class TableReader {
         candidates.push_back(
             {entry->first,
              unit_in(header_.unit_text(value)) ? header_.unit_text(value) : entry->first, false});
-      if (candidates.size() > max_columns)
-        rows.fail(concat("there are more than ", max_columns, " devices"));
+      if (candidates.size() > csv::max_columns)
+        rows.fail(concat("there are more than ", csv::max_columns, " devices"));
       Candidate& candidate = candidates[entry->second];
       if (unit && !candidate.is_numeric && unit_in(rows.cells()[*unit]))
         candidate.unit_text = rows.cells()[*unit];  // a dead meter has no other rows to say it
@@ -194,7 +194,7 @@ class TableReader {
       sinks.push_back(channel ? std::optional{sink_for({*std::move(channel)}, tracks)}
                               : std::nullopt);
     }
-    each_row({&value, 1}, tracks, notes, [&](const CsvReader& row) {
+    each_row({&value, 1}, tracks, notes, [&](const csv::CsvReader& row) {
       header_.check_width(row, std::max(device, unit.value_or(0)) + 1);
       const auto listed = index_of.find(row.cells()[device]);
       if (listed == index_of.end() || !sinks[listed->second]) return;
@@ -208,7 +208,7 @@ class TableReader {
   }
 
   /// The header again, where two exports were joined, or a line of totals.
-  bool is_furniture(const CsvReader& row) const {
+  bool is_furniture(const csv::CsvReader& row) const {
     const auto first = row.cells().front();
     if (first.empty() || (first.front() >= '0' && first.front() <= '9')) return false;
     const auto time =
@@ -220,7 +220,8 @@ class TableReader {
   template <class Take>
   void each_row(std::span<const std::size_t> columns, std::span<Track> tracks, Notes& notes,
                 const Take& take) {
-    decimal_ = settings_->decimal ? *settings_->decimal : find_decimal_mark(*in_, header_, columns);
+    decimal_ =
+        settings_->decimal ? *settings_->decimal : csv::find_decimal_mark(*in_, header_, columns);
     const std::size_t width =
         std::max(std::ranges::max(columns), std::ranges::max(times_.columns())) + 1;
     std::size_t skipped = 0;
@@ -245,22 +246,22 @@ class TableReader {
     if (skipped > 0) notes.push_back(counted(skipped, "line") + " of names or totals ignored");
   }
 
-  std::string place_of(const CsvReader& row, std::size_t column) const {
+  std::string place_of(const csv::CsvReader& row, std::size_t column) const {
     return concat("line ", row.line(), ", column ", quote(header_.names[column]), ": ");
   }
 
-  void skip(const CsvReader& row, std::span<const std::size_t> columns, Moment start,
+  void skip(const csv::CsvReader& row, std::span<const std::size_t> columns, Moment start,
             Track& track) const {
     track.is_part = true;
     track.goes_on = track.goes_on || start > wanted_.second;
     for (std::size_t channel = 0; const auto column : columns) {
-      track.skipped[channel++].add(start,
-                                   read_number(row.cells()[column], decimal_).value_or(missing));
+      track.skipped[channel++].add(
+          start, csv::read_number(row.cells()[column], decimal_).value_or(missing));
     }
   }
 
   /// Throws InputError, and adds nothing, if the row's times are wrong.
-  void add(const CsvReader& row, std::span<const std::size_t> columns, Track& track,
+  void add(const csv::CsvReader& row, std::span<const std::size_t> columns, Track& track,
            WallClock& clock) {
     try {
       const Moment start = clock.resolve(times_.start_of(row.cells()));
@@ -277,7 +278,7 @@ class TableReader {
     }
     samples_ += columns.size();
     for (std::size_t channel = 0; const auto column : columns) {
-      const auto value = read_number(row.cells()[column], decimal_);
+      const auto value = csv::read_number(row.cells()[column], decimal_);
       track.values[channel++].push_back(value.value_or(missing));
       if (value) continue;
       faults_->add(place_of(row, column) + quote(row.cells()[column]) +

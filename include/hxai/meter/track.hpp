@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include <hxai/csv/number.hpp>
 #include <hxai/meter/faults.hpp>
-#include <hxai/meter/number.hpp>
 #include <hxai/meter/settings.hpp>
 #include <hxai/meter/trend.hpp>
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <deque>
 
-#include <hxai/meter/number.hpp>
+#include <hxai/csv/number.hpp>
 
 namespace hxai::meter {
 

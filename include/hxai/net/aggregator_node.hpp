@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <hxai/net/aggregator_round.hpp>
+#include <hxai/net/aggregator_attempt.hpp>
 #include <hxai/net/store.hpp>
 
 namespace hxai::net {
@@ -18,14 +18,16 @@ template <DurableLedger L>
 class AggregatorNode {
  public:
   /// For each agreement, so that one entity cannot crowd out another.
-  static constexpr std::ptrdiff_t max_open_rounds = 8;
-  static constexpr std::ptrdiff_t max_kept_rounds = 32;
+  static constexpr std::ptrdiff_t max_open_attempts = 8;
+  static constexpr std::ptrdiff_t max_kept_attempts = 32;
 
-  AggregatorNode(const Surroundings& surroundings, Store<L> store, Categories categories)
+  AggregatorNode(const Surroundings& surroundings, Store<L> store, Categories categories,
+                 Catalogue parts = {})
       : postbox_{surroundings, store.ledger.signing_key()},
         party_{std::move(store.ledger), {surroundings.network.dealer}, surroundings.clock},
         shelf_{std::move(store.shelf)},
-        categories_{std::move(categories)} {
+        categories_{std::move(categories)},
+        parts_{std::move(parts)} {
     resume();
   }
 
@@ -50,7 +52,7 @@ class AggregatorNode {
         take_query(envelope, envelope.heading().sent);
         break;
       case Kind::cohort:
-        round_of(envelope).take_cohort(envelope, postbox_);
+        attempt_of(envelope).take_cohort(envelope, postbox_);
         break;
       case Kind::release:
       case Kind::share:
@@ -67,20 +69,20 @@ class AggregatorNode {
   std::vector<Packet> tick() {
     store_news();
     std::vector<Packet> packets;
-    for (auto at = rounds_.begin(); at != rounds_.end();) {
-      auto& [id, round] = *at;
-      const bool was_open = round.is_open();
-      const bool was_inviting = round.is_inviting();
-      round.tick(postbox_, roster_, packets);
-      if (round.is_inviting() && !was_inviting) {
-        for (auto& [other_id, other] : rounds_) other.poll_again(postbox_);
+    for (auto at = attempts_.begin(); at != attempts_.end();) {
+      auto& [id, attempt] = *at;
+      const bool was_open = attempt.is_open();
+      const bool was_inviting = attempt.is_inviting();
+      attempt.tick(postbox_, roster_, packets);
+      if (attempt.is_inviting() && !was_inviting) {
+        for (auto& [other_id, other] : attempts_) other.poll_again(postbox_);
       }
-      const bool has_ended = round.has_ended(postbox_);
-      if (has_ended && round.is_open())
+      const bool has_ended = attempt.has_ended(postbox_);
+      if (has_ended && attempt.is_open())
         postbox_.log(id, "ended unanswered: the aggregators did not agree in time");
-      if (was_open && (has_ended || !round.is_open())) shelf_.clear(call_row(id));
-      if (was_open && round.has_answered()) forget_answers(round);
-      at = has_ended ? rounds_.erase(at) : std::next(at);
+      if (was_open && (has_ended || !attempt.is_open())) shelf_.clear(call_row(id));
+      if (was_open && attempt.has_answered()) forget_answers(attempt);
+      at = has_ended ? attempts_.erase(at) : std::next(at);
     }
     return packets;
   }
@@ -89,7 +91,7 @@ class AggregatorNode {
   std::string row_of(const std::string& name) const {
     return postbox_.network().id().hex() + '/' + name;
   }
-  std::string call_row(const Digest& round) const { return row_of("call/" + round.hex()); }
+  std::string call_row(const Digest& call) const { return row_of("call/" + call.hex()); }
   /// Households have paid for these, so they wait for a later call until the query is answered.
   std::string answers_row(const Digest& query) const { return row_of("answers/" + query.hex()); }
 
@@ -97,8 +99,8 @@ class AggregatorNode {
     return shelf_.has(answers_row(query.id())) || shelf_.has(answers_row(query.earlier_id()));
   }
 
-  void forget_answers(const AggregatorRound<L>& round) {
-    const Query& query = round.call().query;
+  void forget_answers(const AggregatorAttempt<L>& attempt) {
+    const Query& query = attempt.call().query;
     for (const auto& id : {query.id(), query.earlier_id()}) shelf_.clear(answers_row(id));
   }
 
@@ -124,22 +126,22 @@ class AggregatorNode {
         // Its name is how far the entity's clock was ahead.
         take_query(envelope,
                    postbox_.now() + std::chrono::seconds{parse_number<int>(name).value_or(0)});
-        if (!round_of(envelope).is_open()) shelf_.clear(row);
+        if (!attempt_of(envelope).is_open()) shelf_.clear(row);
       } catch (const InputError&) {
         shelf_.clear(row);  // it ended meanwhile
       }
     }
   }
 
-  void recall_answers(AggregatorRound<L>& round, const Digest& query) {
+  void recall_answers(AggregatorAttempt<L>& attempt, const Digest& query) {
     for (const auto& item : shelf_.items(answers_row(query))) {
       try {
         const Envelope envelope{item.message};
         const PublicKey& household = envelope.heading().sender;
         // The second keeps a removed household's share, which the first may have summed already.
-        if (!roster_.contains(household) && !round.is_second()) continue;
+        if (!roster_.contains(household) && !attempt.is_second()) continue;
         party_.enrol(postbox_.network().zone, household);
-        round.take_reply(envelope, postbox_);
+        attempt.take_reply(envelope, postbox_);
       } catch (const InputError&) {
         continue;  // under this call's floor
       }
@@ -148,10 +150,10 @@ class AggregatorNode {
 
   /// Both aggregators must choose the same, in whatever order calls reach them.
   void keep_latest_call_of(const Query& query) {
-    std::map<std::pair<Instant, Digest>, AggregatorRound<L>*> open;
-    for (auto& [id, round] : rounds_) {
-      if (round.is_open() && round.call().query.id() == query.id())
-        open[{round.call().opens, id}] = &round;
+    std::map<std::pair<Instant, Digest>, AggregatorAttempt<L>*> open;
+    for (auto& [id, attempt] : attempts_) {
+      if (attempt.is_open() && attempt.call().query.id() == query.id())
+        open[{attempt.call().opens, id}] = &attempt;
     }
     for (; open.size() > 1; open.erase(open.begin())) {
       open.begin()->second->give_way();
@@ -169,64 +171,65 @@ class AggregatorNode {
     postbox_.log("the roster has " + counted(roster_.households.size(), "household"));
   }
 
-  /// `stamp` is the time of its round now.
+  /// `stamp` is the time of its call now.
   void take_query(const Envelope& envelope, Instant stamp) {
-    const Digest& id = envelope.heading().round;
-    if (const auto known = rounds_.find(id); known != rounds_.end()) {
+    const Digest& id = envelope.heading().call;
+    if (const auto known = attempts_.find(id); known != attempts_.end()) {
       drop_unless(envelope.heading().sender == known->second.call().agreement.entity().key,
                   Drop::unenrolled);
       envelope.open();
       known->second.remind();
       return;
     }
-    const Call call = Call::open(envelope, postbox_.network());
-    drop_unless(call.opens - RoundClock::slack <= stamp && stamp < call.ends(), Drop::replayed);
-    drop_unless(contains(call.aggregators(), postbox_.public_key()), Drop::misaddressed);
+    const Call call = Call::open(envelope, postbox_.network(), parts_);
+    drop_unless(call.opens - CallClock::slack <= stamp && stamp < call.ends(), Drop::replayed);
+    drop_unless(has_item(call.aggregators(), postbox_.public_key()), Drop::misaddressed);
     make_room(call.agreement.id());
     postbox_.log(
         id, concat(quote(call.agreement.entity().name), " asks ", describe(call.query.request()),
                    ", under ", hxai::to_string(call.query.trust()), " trust"));
-    auto& round = rounds_
-                      .try_emplace(id, call, envelope.bytes(), categories_, party_, postbox_,
-                                   RoundClock{postbox_, stamp})
-                      .first->second;
+    auto& attempt = attempts_
+                        .try_emplace(id, call, envelope.bytes(), categories_, party_, postbox_,
+                                     CallClock{postbox_, stamp})
+                        .first->second;
     store_news();
-    keep_latest_call_of(round.call().query);
-    if (round.has_answered()) forget_answers(round);
-    if (round.is_open() && call.query.scope().sizes_for &&
+    keep_latest_call_of(attempt.call().query);
+    if (attempt.has_answered()) forget_answers(attempt);
+    if (attempt.is_open() && call.query.scope().sizes_for &&
         holds_answers({call.query.request().unsized(), {}}))
-      round.decline_sizing();
-    if (!round.is_open()) return;
+      attempt.decline_sizing();
+    if (!attempt.is_open()) return;
     keep(call_row(id), concat((stamp - postbox_.now()).count()), envelope);
     for (const auto& query : {call.query.id(), call.query.earlier_id()})
-      recall_answers(round, query);
+      recall_answers(attempt, query);
   }
 
-  /// A finished round can be forgotten, as its answer is in the ledger.
+  /// A finished call can be forgotten, as its answer is in the ledger.
   void make_room(const Digest& agreement) {
     const auto count = [&](bool open) {
-      return std::ranges::count_if(rounds_, [&](const auto& round) {
-        return round.second.call().agreement.id() == agreement && round.second.is_open() == open;
+      return std::ranges::count_if(attempts_, [&](const auto& attempt) {
+        return attempt.second.call().agreement.id() == agreement &&
+               attempt.second.is_open() == open;
       });
     };
-    drop_unless(count(true) < max_open_rounds, Drop::excess);
-    if (count(false) < max_kept_rounds) return;
-    std::erase_if(rounds_, [&](const auto& round) {
-      return round.second.call().agreement.id() == agreement && !round.second.is_open();
+    drop_unless(count(true) < max_open_attempts, Drop::excess);
+    if (count(false) < max_kept_attempts) return;
+    std::erase_if(attempts_, [&](const auto& attempt) {
+      return attempt.second.call().agreement.id() == agreement && !attempt.second.is_open();
     });
   }
 
   void take_reply(const Envelope& envelope) {
-    auto& round = round_of(envelope);
-    round.take_reply(envelope, postbox_);
+    auto& attempt = attempt_of(envelope);
+    attempt.take_reply(envelope, postbox_);
     if (const Heading& heading = envelope.heading();
         heading.kind == Kind::release || heading.kind == Kind::share)
-      keep(answers_row(round.call().query.id()), heading.sender.hex(), envelope);
+      keep(answers_row(attempt.call().query.id()), heading.sender.hex(), envelope);
   }
 
-  AggregatorRound<L>& round_of(const Envelope& envelope) {
-    const auto found = rounds_.find(envelope.heading().round);
-    drop_unless(found != rounds_.end(), Drop::replayed);
+  AggregatorAttempt<L>& attempt_of(const Envelope& envelope) {
+    const auto found = attempts_.find(envelope.heading().call);
+    drop_unless(found != attempts_.end(), Drop::replayed);
     return found->second;
   }
 
@@ -234,8 +237,9 @@ class AggregatorNode {
   AggregatorParty<L> party_;
   Shelf shelf_;
   Categories categories_;
+  Catalogue parts_;
   Roster roster_;
-  std::map<Digest, AggregatorRound<L>> rounds_;
+  std::map<Digest, AggregatorAttempt<L>> attempts_;
   std::vector<Shelf::Item> news_;
 };
 

@@ -10,7 +10,7 @@
 
 namespace hxai::net {
 
-/// What each household has said in one round.
+/// What each household has said in one call.
 class Attendance {
  public:
   void add_willing(const PublicKey& household, const Willing& willing) {

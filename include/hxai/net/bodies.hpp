@@ -10,9 +10,11 @@
 #include <utility>
 #include <vector>
 
-#include <hxai/agreement/denial_counts.hpp>
-#include <hxai/core/json_parser.hpp>
+#include <hxai/json/agreement.hpp>
+#include <hxai/json/parser.hpp>
+#include <hxai/json/query.hpp>
 #include <hxai/net/envelope.hpp>
+#include <hxai/query/denial_counts.hpp>
 
 namespace hxai::net {
 
@@ -68,7 +70,7 @@ inline Denial denial_from(const Json& json) {
 
 /// A box's word, from public facts, that it would answer. It costs nothing.
 struct Willing {
-  Instant until;  ///< The last moment for an invitation, in the time of the round.
+  Instant until;  ///< The last moment for an invitation, in the time of the call.
 
   Bytes encode() const {
     ByteWriter writer;
@@ -84,10 +86,10 @@ struct Willing {
   }
 };
 
-/// Who took part in a round, as an aggregator saw it.
+/// Who took part in a call, as an aggregator saw it.
 struct Turnout {
   std::size_t enrolled = 0;
-  bool stored = false;  ///< The answer is that of an earlier round, and no box was asked.
+  bool stored = false;  ///< The answer is that of an earlier call, and no box was asked.
   DenialCounts denials{};
   std::size_t paid = 0;     ///< Households whose answers it holds, if it gives no sum.
   std::size_t silent = 0;   ///< Those that left a failed poll unanswered.
@@ -122,7 +124,7 @@ inline void to_json(Json& json, const Turnout& turnout) {
   if (turnout.doubled > 0) json["doubled"] = turnout.doubled;
 }
 
-/// How a round ended at one aggregator: with its encoded sum, or with why there is none.
+/// How a call ended at one aggregator: with its encoded sum, or with why there is none.
 struct Verdict {
   Turnout turnout;
   Outcome<Bytes> sum;

@@ -11,13 +11,12 @@
 #include <utility>
 #include <vector>
 
-#include <hxai/agreement/ica_accountant.hpp>
-#include <hxai/household/paid_release.hpp>
-#include <hxai/net/box_round.hpp>
+#include <hxai/household/known_parts.hpp>
+#include <hxai/household/open_gate.hpp>
+#include <hxai/net/box_attempt.hpp>
 #include <hxai/net/offers.hpp>
 #include <hxai/net/postbox.hpp>
 #include <hxai/net/workbench.hpp>
-#include <hxai/privacy/split.hpp>
 
 namespace hxai::net {
 
@@ -33,6 +32,7 @@ struct BoxOptions {
   /// program's other threads or sockets. For an explainer that needs them, clear this: a thread
   /// then does the work, and a crash takes the box off the network.
   std::optional<std::size_t> work_bytes = std::size_t{1} << 30;
+  KnownParts parts{};  ///< Besides the library's. It denies a query that names any other.
 };
 
 /// A household's Private Data Box on a network. When it pays and when it sends follow from the
@@ -40,15 +40,17 @@ struct BoxOptions {
 template <DurableLedger L, Explainer E>
 class BoxNode {
  public:
-  static constexpr std::size_t max_rounds = 32;
+  static constexpr std::size_t max_attempts = 32;
 
   BoxNode(const Surroundings& surroundings, Store<L> store, ReadingsSource readings, E explainer,
           BoxOptions options)
       : postbox_{surroundings, store.ledger.signing_key()},
-        bench_{std::move(readings), std::move(explainer), limits_of(options)},
         service_{options.policy.service},
-        accountant_{within(surroundings.network, std::move(options.policy)),
-                    std::move(store.ledger), surroundings.clock, HigherBudget::ignore},
+        gate_{{readings.categories, readings.clock, options.parts},
+              {within(surroundings.network, std::move(options.policy)), std::move(store.ledger),
+               surroundings.clock, HigherBudget::ignore}},
+        bench_{std::move(readings), std::move(explainer), limits_of(options), options.parts},
+        parts_{options.parts},
         shelf_{std::move(store.shelf)},
         work_time_{options.work_time},
         notes_{std::move(options.notes)} {
@@ -74,7 +76,7 @@ class BoxNode {
     if (kind == Kind::agreement) {
       take_offer(envelope);
     } else if (kind == Kind::revocation) {
-      accountant_.revoke(from_json_in<Revocation>(envelope.open()));
+      gate_.accountant().revoke(from_json_in<Revocation>(envelope.open()));
     } else {
       drop_unless(kind == Kind::poll || kind == Kind::invitation, Drop::misaddressed);
       take_call(envelope);
@@ -84,11 +86,11 @@ class BoxNode {
   /// The first tick of a second only sends, so that drawing noise delays no message.
   std::vector<Packet> tick() {
     const Instant now = postbox_.steady();
-    std::erase_if(rounds_, [&](const auto& round) { return now >= round.second.closes(); });
+    std::erase_if(attempts_, [&](const auto& attempt) { return now >= attempt.second.closes(); });
     if (now != std::exchange(second_, now)) return replies();
     work();
-    for (auto& [id, round] : rounds_) {
-      if (round.is_due() && now >= *round.pay_at) pay(id, round, now);
+    for (auto& [id, attempt] : attempts_) {
+      if (attempt.is_due() && now >= *attempt.pay_at) pay(id, attempt, now);
     }
     return {};
   }
@@ -120,37 +122,38 @@ class BoxNode {
   void take_call(const Envelope& envelope) {
     const Heading& heading = envelope.heading();
     const ByteView body = envelope.open();
-    auto known = rounds_.find(heading.round);
-    const Call call = known != rounds_.end() ? known->second.call
-                                             : Call::open(Envelope{body}, postbox_.network());
+    auto known = attempts_.find(heading.call);
+    const Call call = known != attempts_.end()
+                          ? known->second.call
+                          : Call::open(Envelope{body}, postbox_.network(), parts_);
     const auto aggregators = call.aggregators();
     const auto role = static_cast<std::size_t>(std::ranges::find(aggregators, heading.sender) -
                                                aggregators.begin());
     drop_unless(role < aggregators.size(), Drop::unenrolled);
     drop_unless(heading.sent < call.closes, Drop::replayed);
-    if (known == rounds_.end()) {
-      drop_unless(call.round() == heading.round, Drop::forged);
+    if (known == attempts_.end()) {
+      drop_unless(call.id() == heading.call, Drop::forged);
       make_room();
-      known = rounds_.emplace(heading.round, BoxRound{call, {postbox_, heading.sent}}).first;
+      known = attempts_.emplace(heading.call, BoxAttempt{call, {postbox_, heading.sent}}).first;
     }
-    BoxRound& round = known->second;
-    round.hear(role, heading, postbox_);
-    if (!round.reply && !round.pay_at) decide(heading.round, round, postbox_.steady());
+    BoxAttempt& attempt = known->second;
+    attempt.hear(role, heading, postbox_);
+    if (!attempt.reply && !attempt.pay_at) decide(heading.call, attempt, postbox_.steady());
   }
 
-  /// A round that is not being worked on can be forgotten: the ledger has all that matters.
+  /// A call that is not being worked on can be forgotten: the ledger has all that matters.
   void make_room() {
-    if (rounds_.size() < max_rounds) return;
+    if (attempts_.size() < max_attempts) return;
     const auto least = std::ranges::min_element(
-        rounds_, {}, [](const auto& round) { return round.second.worth(); });
+        attempts_, {}, [](const auto& attempt) { return attempt.second.worth(); });
     drop_unless(!least->second.is_due(), Drop::excess);
-    rounds_.erase(least);
+    attempts_.erase(least);
   }
 
   /// A call brings its own revision of the agreement, but only the accepted one says who may read
   /// the answer.
   std::optional<Denial> check_recipient(const Call& call) {
-    const auto accepted = accountant_.accepted(call.agreement.id());
+    const auto accepted = gate_.accountant().accepted(call.agreement.id());
     if (!accepted) return std::nullopt;
     const auto& named = accepted->terms().aggregators;
     if (!named.empty() && named.front() == call.aggregators().front()) return std::nullopt;
@@ -160,58 +163,57 @@ class BoxNode {
   }
 
   /// What it would pay, beside what it is about to pay for other queries.
-  Outcome<Quote> assess(BoxRound& round) {
-    if (auto fault = round.clock.fault(postbox_, "the box")) return *std::move(fault);
-    const Query& query = round.call.query;
-    const auto layout = bench_.layout_of(query);
-    auto misfit = layout ? round.call.misfit(*layout, "the box") : layout.denial();
-    if (!misfit) misfit = check_recipient(round.call);
-    if (misfit) return accountant_.refuse(query, *misfit);
-    round.layout = *layout;
-    auto quote = accountant_.consider(query);
+  Outcome<Quote> assess(BoxAttempt& attempt) {
+    if (auto fault = attempt.clock.fault(postbox_, "the box")) return *std::move(fault);
+    const Query& query = attempt.call.query;
+    auto quote = gate_.consider(query, [&](const Layout& layout) {
+      attempt.layout = layout;
+      const auto misfit = attempt.call.misfit(layout, "the box");
+      return misfit ? misfit : check_recipient(attempt.call);
+    });
     if (!quote || quote->stored) return quote;
-    const auto short_of = shortfall(rounds_, query, *quote);
+    const auto short_of = shortfall(attempts_, query, *quote);
     if (!short_of) return quote;
-    return accountant_.refuse(query,
-                              {*short_of, "what is left is promised to a query that is under way"});
+    return gate_.accountant().refuse(
+        query, {*short_of, "what is left is promised to a query that is under way"});
   }
 
   /// It pays only once every aggregator has invited it, and if the answer can still count.
-  void decide(const Digest& id, BoxRound& round, Instant now) {
-    const auto quote = assess(round);
-    if (!quote) return deny(id, round, quote.denial());
-    round.cost = quote->cost();
+  void decide(const Digest& id, BoxAttempt& attempt, Instant now) {
+    const auto quote = assess(attempt);
+    if (!quote) return deny(id, attempt, quote.denial());
+    attempt.cost = quote->cost();
     if (quote->stored) {
-      round.pay_at = now;
+      attempt.pay_at = now;
       return;
     }
     // Another call of this query may be under way, and one payment answers both.
     const auto twin = std::ranges::find_if(
-        rounds_, [&](const auto& other) { return other.second.awaits(round.call.query.id()); });
-    if (twin != rounds_.end() && *twin->second.pay_at + last_seconds <= round.closes()) {
-      round.pay_at = twin->second.pay_at;
-      round.needs_work = twin->second.needs_work;
-      round.statistic = twin->second.statistic;
-      round.layout = twin->second.layout;
+        attempts_, [&](const auto& other) { return other.second.awaits(attempt.call.query.id()); });
+    if (twin != attempts_.end() && *twin->second.pay_at + last_seconds <= attempt.closes()) {
+      attempt.pay_at = twin->second.pay_at;
+      attempt.needs_work = twin->second.needs_work;
+      attempt.statistic = twin->second.statistic;
+      attempt.layout = twin->second.layout;
       return;
     }
     Instant free_from = now + std::chrono::seconds{1};
-    for (const auto& [other_id, other] : rounds_)
+    for (const auto& [other_id, other] : attempts_)
       free_from = std::max(free_from, other.pay_at.value_or(now));
     const Instant pay_at = free_from + work_time_;
-    if (pay_at + last_seconds > round.closes()) {
-      return deny(id, round,
-                  {Reason::expired, concat("the round closes too soon for a box that works for ",
+    if (pay_at + last_seconds > attempt.closes()) {
+      return deny(id, attempt,
+                  {Reason::expired, concat("the call closes too soon for a box that works for ",
                                            work_time_.count(), " s")});
     }
-    if (!round.is_invited()) return;
-    round.pay_at = pay_at;
-    round.needs_work = true;
+    if (!attempt.is_invited()) return;
+    attempt.pay_at = pay_at;
+    attempt.needs_work = true;
   }
 
-  void deny(const Digest& id, BoxRound& round, const Denial& denial) const {
+  void deny(const Digest& id, BoxAttempt& attempt, const Denial& denial) const {
     postbox_.log(id, "denied: " + denial.message);
-    round.reply = denial;
+    attempt.reply = denial;
   }
 
   void take_result(const typename Workbench<E>::Result& done) {
@@ -220,11 +222,11 @@ class BoxNode {
     if (!done.task && statistic.failure) tell_once(*statistic.failure);
     const bool was_given_up = statistic.values.size() == 0 && !statistic.failure;
     if (!done.task || was_given_up) return;
-    for (auto& [id, round] : rounds_) {
-      if (!round.awaits(done.task->query.id())) continue;
-      round.statistic = statistic;
-      round.layout = done.task->layout;
-      round.needs_work = false;
+    for (auto& [id, attempt] : attempts_) {
+      if (!attempt.awaits(done.task->query.id())) continue;
+      attempt.statistic = statistic;
+      attempt.layout = done.task->layout;
+      attempt.needs_work = false;
     }
   }
 
@@ -236,18 +238,18 @@ class BoxNode {
 
   void work() {
     if (const auto done = bench_.collect()) take_result(*done);
-    const auto next = std::ranges::min_element(rounds_, {}, [](const auto& round) {
-      return round.second.needs_work ? *round.second.pay_at : Instant::max();
+    const auto next = std::ranges::min_element(attempts_, {}, [](const auto& attempt) {
+      return attempt.second.needs_work ? *attempt.second.pay_at : Instant::max();
     });
-    const bool has_next = next != rounds_.end() && next->second.needs_work;
+    const bool has_next = next != attempts_.end() && next->second.needs_work;
     if (!bench_.is_idle()) {
       const auto& query = bench_.query();
-      const auto awaits = [&](const auto& round) { return round.second.awaits(*query); };
-      if (query ? std::ranges::none_of(rounds_, awaits) : has_next) bench_.give_up();
+      const auto awaits = [&](const auto& attempt) { return attempt.second.awaits(*query); };
+      if (query ? std::ranges::none_of(attempts_, awaits) : has_next) bench_.give_up();
     } else if (has_next) {
-      BoxRound& round = next->second;
-      round.needs_work = false;
-      bench_.start({{round.call.query, *round.layout}}, round.call.query.scope().period);
+      BoxAttempt& attempt = next->second;
+      attempt.needs_work = false;
+      bench_.start({{attempt.call.query, *attempt.layout}}, attempt.call.query.scope().period);
     } else if (!untold_.empty()) {
       bench_.tell(notes_, std::exchange(untold_, {}));
     } else if (next_check_ && second_ >= *next_check_) {
@@ -256,42 +258,39 @@ class BoxNode {
     }
   }
 
-  void pay(const Digest& id, BoxRound& round, Instant now) {
-    const Query& query = round.call.query;
-    round.needs_work = false;
-    if (now + std::chrono::seconds{1} >= round.closes())
-      return deny(id, round, {Reason::expired, "the round has closed"});
+  void pay(const Digest& id, BoxAttempt& attempt, Instant now) {
+    const Query& query = attempt.call.query;
+    attempt.needs_work = false;
+    if (now + std::chrono::seconds{1} >= attempt.closes())
+      return deny(id, attempt, {Reason::expired, "the call has closed"});
     for (const auto& obstacle :
-         {round.clock.fault(postbox_, "the box"), check_recipient(round.call)}) {
-      if (obstacle) return deny(id, round, *obstacle);
+         {attempt.clock.fault(postbox_, "the box"), check_recipient(attempt.call)}) {
+      if (obstacle) return deny(id, attempt, *obstacle);
     }
 
     bool charged = false;
     const auto values = [&]() -> Eigen::VectorXd {
       charged = true;
-      const Statistic statistic = round.statistic.value_or(Statistic{{}, "the work time ran out"});
+      const Statistic statistic =
+          attempt.statistic.value_or(Statistic{{}, "the work time ran out"});
       if (statistic.failure)
         untold_.push_back("sent \"no data\" for " + describe(query.request()) + ": " +
                           *statistic.failure);
       return statistic.values;
     };
-    const bool is_split = query.trust() == Trust::split;
-    const auto paid =
-        is_split ? paid_release(accountant_, SplitSummarizer{}, query, *round.layout, values)
-                 : paid_release(accountant_, LaplaceSummarizer{}, query, *round.layout, values);
-    round.statistic.reset();
-    if (!paid) return deny(id, round, paid.denial());
-    round.reply = is_split ? Release<SharesPayload>::decode(*paid).payload().sealed
-                           : std::array{*paid, Bytes{}};
-    postbox_.log(id,
-                 concat(charged ? "answers " : "repeats its stored answer to ",
-                        describe(query.request()), "; epsilon ", accountant_.left(), " is left"));
+    const auto paid = gate_.commit(query, *attempt.layout, values);
+    attempt.statistic.reset();
+    if (!paid) return deny(id, attempt, paid.denial());
+    attempt.reply = paid;
+    postbox_.log(
+        id, concat(charged ? "answers " : "repeats its stored answer to ",
+                   describe(query.request()), "; epsilon ", gate_.accountant().left(), " is left"));
   }
 
   std::vector<Packet> replies() {
     std::vector<Packet> packets;
     const auto lead = std::chrono::seconds{1} + work_time_ + last_seconds;
-    for (auto& [id, round] : rounds_) round.send(id, postbox_, lead, packets);
+    for (auto& [id, attempt] : attempts_) attempt.send(id, postbox_, lead, packets);
     return packets;
   }
 
@@ -301,15 +300,16 @@ class BoxNode {
   static constexpr std::chrono::seconds last_seconds{2};
 
   Postbox postbox_;
-  Workbench<E> bench_;
   std::optional<Period> service_;
-  IcaAccountant<L> accountant_;
+  OpenGate<L> gate_;
+  Workbench<E> bench_;
+  Catalogue parts_;
   Shelf shelf_;
   std::chrono::seconds work_time_;
   Log notes_;
   meter::Notes untold_;
   std::set<std::string> told_;
-  std::map<Digest, BoxRound> rounds_;
+  std::map<Digest, BoxAttempt> attempts_;
   Instant second_{};
   std::optional<Instant> next_check_;  ///< None until a message shows that it is connected.
 };

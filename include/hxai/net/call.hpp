@@ -9,10 +9,11 @@
 #include <vector>
 
 #include <hxai/agreement/agreement.hpp>
-#include <hxai/agreement/layout.hpp>
-#include <hxai/agreement/query_json.hpp>
+#include <hxai/json/agreement.hpp>
+#include <hxai/json/query.hpp>
 #include <hxai/net/bodies.hpp>
 #include <hxai/net/network.hpp>
+#include <hxai/query/layout.hpp>
 
 namespace hxai::net {
 
@@ -26,6 +27,7 @@ struct Call {
   Instant opens;
   Instant closes;  ///< Boxes send nothing after this.
   Nonce nonce = Nonce::random();
+  Weighting weighting = Weighting::plain;  ///< That of the first call to be answered stands.
 
   /// Throws InputError for a call that no aggregator would take.
   static Call of(const Categories& categories, Agreement agreement, const Query& query,
@@ -55,45 +57,51 @@ struct Call {
     return {agreement.terms().aggregators.at(0)};
   }
 
+  /// Of a household's answer.
+  Kind answer_kind() const { return query.trust() == Trust::split ? Kind::share : Kind::release; }
+
   Bytes encode() const {
-    return body_of({{"agreement", agreement},
-                    {"query", query},
-                    {"labels", labels},
-                    {"opens", opens.time_since_epoch().count()},
-                    {"closes", closes.time_since_epoch().count()},
-                    {"nonce", nonce}});
+    Json json{{"agreement", agreement},
+              {"query", query},
+              {"labels", labels},
+              {"opens", opens.time_since_epoch().count()},
+              {"closes", closes.time_since_epoch().count()},
+              {"nonce", nonce}};
+    if (weighting != Weighting::plain) json["weighting"] = weighting;
+    return body_of(json);
   }
 
-  /// What the messages of its round carry in their headings.
-  Digest round() const { return digest_of("hxai.round.1", encode()); }
+  /// What the messages of its call carry in their headings.
+  Digest id() const { return digest_of("hxai.round.1", encode()); }
 
-  static Call decode(ByteView body) {
+  static Call decode(ByteView body, const Catalogue& parts = {}) {
     const Json json = json_in(body);
-    const JsonFields fields{json, {"agreement", "query", "labels", "opens", "closes", "nonce"}};
+    const JsonFields fields{
+        json, {"agreement", "query", "labels", "opens", "closes", "nonce", "weighting"}};
     Call call{fields.get<Agreement>("agreement"),
-              fields.get<Query>("query"),
+              fields.read("query", [&](const Json& asked) { return query_from(asked, parts); }),
               fields.get<Digest>("labels"),
               instant_from(fields.get<std::int64_t>("opens")),
               instant_from(fields.get<std::int64_t>("closes")),
-              fields.get<Nonce>("nonce")};
+              fields.get<Nonce>("nonce"),
+              fields.find<Weighting>("weighting").value_or(Weighting::plain)};
     call.check();
     return call;
   }
 
   /// The call in a message, if an entity with an agreement from the network's dealer signed it.
-  static Call open(const Envelope& envelope, const Network& network) {
+  static Call open(const Envelope& envelope, const Network& network, const Catalogue& parts = {}) {
     const Heading& heading = envelope.heading();
     drop_unless(heading.kind == Kind::query && heading.network == network.id(), Drop::misaddressed);
     const ByteView body = envelope.open();
-    Call call = decode(body);
+    Call call = decode(body, parts);
     if (!std::ranges::equal(body, call.encode()))
       throw InputError{"the call is not in its canonical form"};
     drop_unless(
         call.agreement.dealer() == network.dealer && call.agreement.entity().key == heading.sender,
         Drop::unenrolled);
-    drop_unless(
-        call.agreement.authentic() && call.query.authentic() && call.round() == heading.round,
-        Drop::forged);
+    drop_unless(call.agreement.authentic() && call.query.authentic() && call.id() == heading.call,
+                Drop::forged);
     drop_unless(call.query.scope().zone == network.zone, Drop::misaddressed);
 
     return call;
@@ -101,13 +109,13 @@ struct Call {
 
   void check() const {
     if (closes <= opens || closes - opens > longest)
-      throw InputError{"a round lasts from a second to a day"};
+      throw InputError{"a call lasts from a second to a day"};
     if (query.request().agreement != agreement.id() ||
         query.request().entity != agreement.entity().key) {
       throw InputError{
           "the agreement is for another entity's key, or the query for another agreement"};
     }
-    if (!contains(agreement.terms().zones, query.scope().zone)) {
+    if (!has_item(agreement.terms().zones, query.scope().zone)) {
       throw InputError{concat("the agreement is for zone ", quote(join(agreement.terms().zones)),
                               ", not ", quote(query.scope().zone))};
     }

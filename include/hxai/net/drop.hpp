@@ -21,8 +21,8 @@ enum class Drop : std::uint8_t {
   misaddressed,  ///< For another zone or party, or of a kind that this party does not take.
   unenrolled,    ///< Its sender has no standing to send it.
   forged,
-  replayed,    ///< Seen before, or for a round that is not open.
-  excess,      ///< Too many rounds are open.
+  replayed,    ///< Seen before, or for a call that is not open.
+  excess,      ///< Too many calls are open.
   impossible,  ///< No honest box could have sent it.
   doubled,     ///< Its sender has given another answer to the same query.
 };

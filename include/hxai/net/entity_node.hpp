@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include <hxai/accountant/alternatives.hpp>
+#include <hxai/json/estimate.hpp>
 #include <hxai/net/call.hpp>
 #include <hxai/net/postbox.hpp>
-#include <hxai/zone/local_sum.hpp>
-#include <hxai/zone/noised_sum.hpp>
-#include <hxai/zone/report.hpp>
+#include <hxai/zone/collector.hpp>
 
 namespace hxai::net {
 
@@ -38,7 +38,7 @@ inline void to_json(Json& json, const Answer& answer) {
   if (answer.turnout) json.update(Json(*answer.turnout));
 }
 
-/// A querying entity, for the length of one call. It keeps nothing: after a crash, ask again.
+/// An entity, for the length of one call. It keeps nothing: after a crash, ask again.
 class EntityNode {
  public:
   /// Throws InputError for a call that no aggregator would take.
@@ -46,7 +46,7 @@ class EntityNode {
       : postbox_{std::move(surroundings), key},
         categories_{std::move(categories)},
         call_{std::move(call)},
-        round_{call_.round()} {
+        id_{call_.id()} {
     call_.check();
     if (call_.agreement.dealer() != postbox_.network().dealer || !call_.agreement.authentic()) {
       throw InputError{"the agreement is not signed by the network's dealer"};
@@ -74,23 +74,25 @@ class EntityNode {
     const auto role = static_cast<std::size_t>(std::ranges::find(aggregators_, heading.sender) -
                                                aggregators_.begin());
     drop_unless(role < aggregators_.size(), Drop::unenrolled);
-    drop_unless(heading.round == round_ && !verdicts_[role] && !answer_, Drop::replayed);
+    drop_unless(heading.call == id_ && !verdicts_[role] && !answer_, Drop::replayed);
     const Verdict& verdict = verdicts_[role].emplace(Verdict::decode(postbox_.open(envelope)));
     if (!verdict.sum) {
-      answer_ = {verdict.sum.denial(), verdict.turnout};
+      answer_ = {with_alternative(verdict.sum.denial()), verdict.turnout};
     } else if (verdicts_.front() && verdicts_.back()) {
-      answer_ = {combined(), verdicts_.front()->turnout};
+      answer_ = {estimate_from(categories_, call_.query,
+                               {*verdicts_.front()->sum, *verdicts_.back()->sum}),
+                 verdicts_.front()->turnout};
     }
   }
 
   std::vector<Packet> tick() {
     const Instant now = postbox_.steady();
     if (answer_ || now == std::exchange(second_, now)) return {};
-    const Bytes message = postbox_.sign(Kind::query, {}, round_, call_.encode(), now);
+    const Bytes message = postbox_.sign(Kind::query, {}, id_, call_.encode(), now);
     std::vector<Packet> packets;
     std::vector<std::string> silent;
     for (std::size_t role = 0; role < aggregators_.size(); ++role) {
-      // One that has answered and restarted since must know the round, to tell the other its
+      // One that has answered and restarted since must know the call, to tell the other its
       // cohort.
       if (!verdicts_[role] || (now - call_.opens).count() % 4 == 0)
         packets.push_back({postbox_.network().inbox(aggregators_[role]), message});
@@ -98,28 +100,24 @@ class EntityNode {
     }
     if (now < call_.ends()) return packets;
     answer_ = {Denial{Reason::not_published,
-                      "the round ended with no word from aggregator " + join(silent, " or ") +
+                      "the call ended with no word from aggregator " + join(silent, " or ") +
                           (silent.size() > 1 ? ", each of which waits for the other" : "")}};
     return {};
   }
 
  private:
-  Outcome<ZoneEstimate> combined() const {
-    try {
-      const Bytes& first = *verdicts_.front()->sum;
-      if (call_.query.trust() == Trust::local)
-        return combine(categories_, call_.query, LocalSum::decode(first));
-      return combine(categories_, call_.query, NoisedSum::decode(first),
-                     NoisedSum::decode(*verdicts_.back()->sum));
-    } catch (const InputError& misfit) {
-      return Denial{Reason::not_published, misfit.what()};
-    }
+  /// What the agreement rules out, the entity can work out itself.
+  Denial with_alternative(const Denial& refusal) const {
+    const Request& request = call_.query.request();
+    const auto own =
+        denial_by(call_.agreement.terms(), request.scope.sizes_for ? request.unsized() : request);
+    return own && own->reason == refusal.reason ? *own : refusal;
   }
 
   Postbox postbox_;
   Categories categories_;
   Call call_;
-  Digest round_;
+  Digest id_;
 
   std::vector<PublicKey> aggregators_;
   std::vector<std::optional<Verdict>> verdicts_;

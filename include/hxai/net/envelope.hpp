@@ -59,14 +59,14 @@ struct Heading {
   Digest network;
   PublicKey sender;
   PublicKey recipient;  ///< Zero for a dealer's, which are for all.
-  Digest round;         ///< Zero for a dealer's.
+  Digest call;          ///< Zero for a dealer's.
   Instant sent;
 
   Bytes encode() const {
     ByteWriter writer;
     writer.integer(format);
     writer.integer(static_cast<std::int64_t>(kind));
-    for (const auto& field : {network.bytes, sender.bytes, recipient.bytes, round.bytes})
+    for (const auto& field : {network.bytes, sender.bytes, recipient.bytes, call.bytes})
       writer.raw(field);
     writer.integer(sent.time_since_epoch().count());
     return std::move(writer).take();

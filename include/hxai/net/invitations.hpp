@@ -17,8 +17,8 @@ class Invitations {
   static constexpr std::size_t most_a_second = 2000;
   static constexpr std::size_t most_bytes_a_second = std::size_t{8} << 20;
 
-  Invitations(std::chrono::seconds round_length, std::size_t message_bytes)
-      : pause_{std::max(round_length / 20, std::chrono::seconds{1})},
+  Invitations(std::chrono::seconds call_length, std::size_t message_bytes)
+      : pause_{std::max(call_length / 20, std::chrono::seconds{1})},
         batch_{std::min(most_a_second, most_bytes_a_second / message_bytes)} {}
 
   /// How long it takes to reach so many.

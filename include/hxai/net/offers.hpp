@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <hxai/agreement/record.hpp>
+#include <hxai/accountant/bookkeeper.hpp>
 #include <hxai/net/bodies.hpp>
 #include <hxai/net/store.hpp>
 
@@ -59,15 +59,15 @@ inline std::string standing_of(const Agreement& offer, const Accounts& accounts)
 /// or revoked.
 template <DurableLedger L>
 void accept(const Store<L>& box, const Agreement& offer, const Clock& clock = system_now) {
-  Record<L> record{box.ledger, {offer.dealer()}, clock};
-  record.accept(offer);
-  record.consent(offer.id(), true);
+  Bookkeeper<L> books{box.ledger, {offer.dealer()}, clock};
+  books.accept(offer);
+  books.consent(offer.id(), true);
 }
 
 /// The owner's own act. What was spent stays spent. Throws InputError unless it was accepted.
 template <DurableLedger L>
 void withdraw(const Store<L>& box, const Agreement& offer, const Clock& clock = system_now) {
-  Record<L>{box.ledger, {offer.dealer()}, clock}.consent(offer.id(), false);
+  Bookkeeper<L>{box.ledger, {offer.dealer()}, clock}.consent(offer.id(), false);
 }
 
 }  // namespace hxai::net

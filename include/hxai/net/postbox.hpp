@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include <hxai/accountant/bookkeeper.hpp>
 #include <hxai/agreement/agreement.hpp>
-#include <hxai/agreement/record.hpp>
 #include <hxai/net/bodies.hpp>
 #include <hxai/net/network.hpp>
 #include <hxai/net/transport.hpp>
@@ -44,8 +44,8 @@ class Postbox {
   }
 
   void log(const std::string& line) const { around_.log(line); }
-  void log(const Digest& round, const std::string& line) const {
-    log("round " + round.hex().substr(0, 8) + ": " + line);
+  void log(const Digest& call, const std::string& line) const {
+    log("call " + call.hex().substr(0, 8) + ": " + line);
   }
 
   /// Its signature is not checked yet, so that a stranger's costs next to nothing.
@@ -62,16 +62,16 @@ class Postbox {
 
   Bytes open(const Envelope& envelope) const { return envelope.open(opener_); }
 
-  /// A query, a poll or an invitation is `sent` in the time of its round.
-  Bytes sign(Kind kind, const PublicKey& recipient, const Digest& round, ByteView body,
+  /// A query, a poll or an invitation is `sent` in the time of its call.
+  Bytes sign(Kind kind, const PublicKey& recipient, const Digest& call, ByteView body,
              std::optional<Instant> sent = {}) const {
-    return Envelope::encode({kind, id_, public_key(), recipient, round, sent.value_or(now())}, body,
+    return Envelope::encode({kind, id_, public_key(), recipient, call, sent.value_or(now())}, body,
                             key_);
   }
 
-  Packet letter(Kind kind, const PublicKey& recipient, const Digest& round, ByteView body,
+  Packet letter(Kind kind, const PublicKey& recipient, const Digest& call, ByteView body,
                 std::optional<Instant> sent = {}) const {
-    return {network().inbox(recipient), sign(kind, recipient, round, body, sent)};
+    return {network().inbox(recipient), sign(kind, recipient, call, body, sent)};
   }
 
  private:

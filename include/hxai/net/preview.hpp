@@ -8,7 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <hxai/agreement/authority.hpp>
+#include <hxai/accountant/alternatives.hpp>
+#include <hxai/json/estimate.hpp>
 #include <hxai/net/call.hpp>
 #include <hxai/net/postbox.hpp>
 #include <hxai/zone/prospect.hpp>
@@ -51,11 +52,7 @@ inline Preview preview(const Categories& categories, const Call& call,
   const Request& request = call.query.request();
   const std::size_t households = enrolled.value_or(request.scope.min_cohort);
   const auto prospect = [&]() -> Outcome<Prospect> {
-    if (auto denial = check_terms(call.agreement.terms(), request)) return *denial;
-    if (request.floor() > call.agreement.terms().budget) {
-      return Denial{Reason::agreement_budget,
-                    concat("the agreement's budget is ", call.agreement.terms().budget)};
-    }
+    if (auto denial = denial_by(call.agreement.terms(), request)) return *denial;
     if (households < request.scope.min_cohort) {
       return Denial{Reason::cohort_too_small,
                     concat("the minimum cohort is ", request.scope.min_cohort)};
@@ -65,7 +62,7 @@ inline Preview preview(const Categories& categories, const Call& call,
         sizing && is_worth_sizing(*sizing, households) ? sizing->ceiling() : Epsilon{};
     return Prospect{call.query,
                     {categories, call.query},
-                    predicted_noise(1, request.ceiling() - first, households, request.trust()),
+                    request.noise({{request.ceiling() - first, households}}),
                     first};
   };
   return {request.ceiling(), enrolled, households, prospect()};

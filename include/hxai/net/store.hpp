@@ -10,8 +10,8 @@
 #include <utility>
 #include <variant>
 
-#include <hxai/agreement/sqlite_ledger.hpp>
 #include <hxai/core/file.hpp>
+#include <hxai/ledger/sqlite_ledger.hpp>
 #include <hxai/net/shelf.hpp>
 
 namespace hxai::net {

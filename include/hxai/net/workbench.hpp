@@ -13,7 +13,7 @@
 #include <utility>
 
 #include <hxai/core/apart.hpp>
-#include <hxai/household/paid_release.hpp>
+#include <hxai/household/statistics.hpp>
 #include <hxai/net/readings_source.hpp>
 #include <hxai/net/transport.hpp>
 
@@ -70,18 +70,15 @@ class Workbench {
   };
 
   /// It reads nothing yet. Without limits, all is done on a thread of this process.
-  Workbench(ReadingsSource source, E explainer, std::optional<ProcessLimits> limits)
-      : tools_{std::make_shared<Tools>(std::move(source), std::move(explainer), limits)} {}
+  Workbench(ReadingsSource source, E explainer, std::optional<ProcessLimits> limits,
+            Repertoire parts)
+      : tools_{std::make_shared<Tools>(std::move(source), std::move(explainer), limits,
+                                       std::move(parts))} {}
 
   Workbench(Workbench&&) = default;
   Workbench& operator=(Workbench&&) = default;
   ~Workbench() {
     if (tools_) give_up();
-  }
-
-  /// By what is declared, and public.
-  Outcome<Layout> layout_of(const Query& query) const {
-    return layout_if_fit(tools_->source.categories, tools_->source.clock, query);
   }
 
   bool is_idle() const { return !job_.valid(); }
@@ -121,8 +118,11 @@ class Workbench {
 
  private:
   struct Tools {
-    Tools(ReadingsSource from, E used, std::optional<ProcessLimits> allowed)
-        : source{std::move(from)}, explainer{std::move(used)}, limits{allowed} {}
+    Tools(ReadingsSource from, E used, std::optional<ProcessLimits> allowed, Repertoire known)
+        : source{std::move(from)},
+          explainer{std::move(used)},
+          limits{allowed},
+          parts{std::move(known)} {}
 
     /// Readings that the program holds are fetched before the fork, which would not bring along
     /// the threads and locks that guard them.
@@ -133,7 +133,7 @@ class Workbench {
       const auto work = [&] {
         if (source.is_in_files) readings = read(days, finding);
         if (readings && task)
-          finding.statistic = statistic_of(*readings, explainer, task->query, task->layout);
+          finding.statistic = statistic_of(*readings, explainer, task->query, task->layout, parts);
         return finding;
       };
       if (!limits || (!source.is_in_files && !(readings && task))) return work();
@@ -165,6 +165,7 @@ class Workbench {
     ReadingsSource source;
     E explainer;
     std::optional<ProcessLimits> limits;
+    Repertoire parts;
     std::atomic<bool> give_up = false;
   };
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <hxai/core/json.hpp>
+#include <hxai/json/fields.hpp>
 #include <hxai/meter/file.hpp>
 #include <hxai/pilot/zone_file.hpp>
 
@@ -68,7 +68,7 @@ inline std::vector<std::filesystem::path> tables_in(const std::filesystem::path&
   for (const auto& entry : std::filesystem::directory_iterator{folder, error}) {
     const bool is_table =
         entry.is_regular_file() &&
-        contains(std::array{".csv", ".tsv"}, lowercase(entry.path().extension().string()));
+        has_item(std::array{".csv", ".tsv"}, lowercase(entry.path().extension().string()));
     if (!entry.path().filename().string().starts_with('.') &&
         (is_table || (folders && entry.is_directory())))
       found.push_back(entry.path());
@@ -95,9 +95,9 @@ inline void draft_column(const meter::Track& track, std::size_t index, Json& ent
   }
   if (!channel.unit) {
     entry["context"][channel.name] = meter::context_in(channel.name).value_or("weather");
-  } else if (const auto role = suggest_role(channel.name); contains(usual_categories(), role)) {
+  } else if (const auto role = suggest_role(channel.name); has_item(usual_categories(), role)) {
     entry["columns"][channel.name] = role;
-  } else if (!contains(entry[role], Json(channel.name))) {
+  } else if (!has_item(entry[role], Json(channel.name))) {
     entry[role].push_back(channel.name);
   }
   if (channel.kind) return;  // the file says it
@@ -124,18 +124,15 @@ inline void draft_household(const std::vector<std::filesystem::path>& files,
           draft_column(track, index, entry, notes);
       }
       return;
+    } catch (const meter::UnknownUnit&) {
+      settings.unit = options.unit.value_or(meter::Unit::kilowatt_hour);
+      entry["unit"] = options.unit ? Json(*options.unit) : Json("W, kW, Wh or kWh");
+    } catch (const meter::UnknownDateOrder&) {
+      settings.dates = meter::DateOrder::dmy;
+      entry["dates"] = "dmy or mdy";
     } catch (const InputError& error) {
-      const std::string_view message = error.what();
-      if (!settings.unit && message.find(R"(set "unit")") != std::string_view::npos) {
-        settings.unit = options.unit.value_or(meter::Unit::kilowatt_hour);
-        entry["unit"] = options.unit ? Json(*options.unit) : Json("W, kW, Wh or kWh");
-      } else if (!settings.dates && message.find(R"(set "dates")") != std::string_view::npos) {
-        settings.dates = meter::DateOrder::dmy;
-        entry["dates"] = "dmy or mdy";
-      } else {
-        notes.emplace_back(message);
-        return;
-      }
+      notes.emplace_back(error.what());
+      return;
     }
   }
 }

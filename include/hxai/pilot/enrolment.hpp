@@ -100,7 +100,7 @@ class Registrar {
   static constexpr std::size_t none = SIZE_MAX;
 
   bool is_declared(const std::string& id) const {
-    return contains(told_->new_households, id) || told_->same.contains(id);
+    return has_item(told_->new_households, id) || told_->same.contains(id);
   }
 
   std::size_t ledger_of(const std::string& id, const std::vector<MeterMarks>& meters) const {
@@ -175,7 +175,7 @@ class Registrar {
     MarkIndex::Households carried;
     MarkIndex::Households namesakes;
     for (const auto& entry : *known_) {
-      if (!contains(told_->carry_on, entry.zone)) continue;
+      if (!has_item(told_->carry_on, entry.zone)) continue;
       const std::size_t ledger = first_of_key_.at(entry.key);
       if (!others.contains(ledger)) continue;
       carried.insert(ledger);

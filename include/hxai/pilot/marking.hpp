@@ -98,7 +98,7 @@ inline std::vector<MeterMarks> marks_of(const std::vector<std::filesystem::path>
   settings.forgives = true;
   meter::Import parsed{std::move(settings)};
   std::map<std::string, MeterMarks> by_column;
-  const auto key_of = [](const std::string& column) { return lowercase(meter::trimmed(column)); };
+  const auto key_of = [](const std::string& column) { return lowercase(csv::trimmed(column)); };
   for (const auto& file : files) {
     parsed.add(file);
     const auto [inode, born] = FileIdentity::of(file);

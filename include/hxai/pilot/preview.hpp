@@ -13,8 +13,9 @@
 #include <variant>
 #include <vector>
 
-#include <hxai/agreement/query_json.hpp>
-#include <hxai/core/json_parser.hpp>
+#include <hxai/json/estimate.hpp>
+#include <hxai/json/parser.hpp>
+#include <hxai/json/query.hpp>
 #include <hxai/pilot/state.hpp>
 #include <hxai/pilot/tally.hpp>
 #include <hxai/zone/aggregator_party.hpp>
@@ -42,6 +43,15 @@ struct Preview {
 /// Queries, each with the id that it is stored under.
 using Answered = std::vector<std::pair<Query, Digest>>;
 
+/// If a user's part has changed since, it is read as an unknown one, and blocks no other query.
+inline Request stored_request(const Json& json, const Catalogue& parts) {
+  try {
+    return request_from(json, parts);
+  } catch (const InputError&) {
+    return request_from(json, Catalogue::empty());
+  }
+}
+
 /// Each that some member has paid for, the latest of each ledger first.
 template <State S>
 Answered answered_queries(const Zone& zone, const S& state) {
@@ -53,11 +63,12 @@ Answered answered_queries(const Zone& zone, const S& state) {
     const auto entries = entries_of(ledger);
     for (const auto& entry : entries | std::views::reverse) {
       const auto* charged = std::get_if<event::Charged>(&entry.event);
-      if (charged == nullptr || charged->agreement != state.asker().agreement.id() ||
+      if (charged == nullptr || charged->agreement != state.entity().agreement.id() ||
           !seen.insert(charged->query).second)
         continue;
-      queries.emplace_back(state.asker().querier.sign(request_from(parse_json(charged->request))),
-                           charged->query);
+      queries.emplace_back(
+          state.entity().querier.sign(stored_request(parse_json(charged->request), zone.parts)),
+          charged->query);
     }
   }
   return queries;
@@ -91,11 +102,11 @@ std::vector<Outcome<Quote>> quotes_for(const Zone& zone, const S& state, const Q
     MemoryLedger copy;
     if (state.has_ledger(member.id)) {
       auto ledger = state.ledger(member.id);
-      copy.transact(0, [&](std::span<const Entry> /*none*/) { return entries_of(ledger); });
+      copy.transact(0, [&](std::span<const LedgerEntry> /*none*/) { return entries_of(ledger); });
     }
     follow_budget(member, copy, notes);
-    auto accountant = accountant_for(member, copy, state.asker().agreement, system_now());
-    quotes.push_back(unless_too_late(closed, accountant.quote(query)));
+    auto gate = gate_for(zone, member, copy, state.entity().agreement, system_now());
+    quotes.push_back(unless_too_late(closed, gate.quote(query)));
   }
   return quotes;
 }
@@ -126,7 +137,7 @@ inline std::optional<Request> as_sized(const Answered& answered, const Query& qu
   const auto sizing = any_sizing_of(query.request());
   if (!sizing) return std::nullopt;
   for (const auto& [earlier, id] : answered) {
-    Request request = sized(*sizing, cap_of(earlier.question()));
+    Request request = sized(*sizing, earlier.question().cap);
     if (Query{request, {}}.id() != id) continue;
     request.scope.floor = std::min(query.request().floor(), request.ceiling());
     request.scope.bid = query.scope().bid;
@@ -139,7 +150,7 @@ inline std::optional<Request> as_sized(const Answered& answered, const Query& qu
 inline std::optional<Request> as_answered(const Answered& answered, const Query& query) {
   Request request = query.request();
   const auto was_paid = [&](const Digest& id) {
-    return contains(answered | std::views::values, id);
+    return has_item(answered | std::views::values, id);
   };
   if (was_paid(query.earlier_id())) return request;
   for (const auto& [earlier, id] : answered) {
@@ -154,7 +165,7 @@ inline std::optional<Request> as_answered(const Answered& answered, const Query&
 template <State S>
 std::size_t sized_by(const Zone& zone, const S& state, const Query& asked) {
   meter::Notes unread;
-  return tally_for(zone, state, state.asker().querier.sign(any_sizing_of(asked.request()).value()),
+  return tally_for(zone, state, state.entity().querier.sign(any_sizing_of(asked.request()).value()),
                    unread)
       .stored;
 }
@@ -162,18 +173,18 @@ std::size_t sized_by(const Zone& zone, const S& state, const Query& asked) {
 /// The way that it was answered before, if it was, since any other would be a new charge.
 template <State S>
 Route route_for(const Zone& zone, const S& state, const Query& query, bool size_cap) {
-  const Querier& asker = state.asker().querier;
+  const Querier& querier = state.entity().querier;
   const auto answered = answered_queries(zone, state);
   auto again = size_cap ? as_sized(answered, query) : std::nullopt;
   if (!again) again = as_answered(answered, query);
-  if (again) return {asker.sign(*std::move(again))};
+  if (again) return {querier.sign(*std::move(again))};
   const auto first = size_cap ? sizing_of(query.request()) : std::nullopt;
   if (!first) return {query};
-  const Query sizing = asker.sign(*first);
+  const Query sizing = querier.sign(*first);
   meter::Notes unread;
   const Tally tally = tally_for(zone, state, sizing, unread);
   if (tally.stored == 0 && !is_worth_sizing(*first, tally.answering())) return {query};
-  return {asker.sign(sized(*first, cap_of(query.question()))), sizing};
+  return {querier.sign(sized(*first, query.question().cap)), sizing};
 }
 
 }  // namespace detail
@@ -189,10 +200,9 @@ Preview preview(const Zone& zone, const S& state, const Query& asked,
   if (preview.tally.refusal) return preview;
   if (meter::Notes repeated; sizing)
     preview.tally.add_sizing(detail::tally_for(zone, state, *sizing, repeated));
-  const NoiseSum noise =
-      query.trust() == Trust::local
-          ? mean_noise(preview.tally.epsilons, options.weighting)
-          : predicted_noise(1, query.epsilon(), preview.tally.answering(), Trust::split);
+  const auto& epsilons = preview.tally.epsilons;
+  const ErrorLaw noise =
+      query.request().noise(epsilons, query.request().weighting_for(epsilons, options.weighting));
   preview.prospect = Prospect{query, layout, noise, sizing ? sizing->epsilon() : Epsilon{}};
   return preview;
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <hxai/core/file.hpp>
-#include <hxai/core/json_parser.hpp>
+#include <hxai/json/parser.hpp>
 #include <hxai/pilot/zone.hpp>
 #include <hxai/zone/allocation.hpp>
 

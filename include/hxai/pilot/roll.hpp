@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include <hxai/agreement/ica_accountant.hpp>
-#include <hxai/agreement/sqlite_ledger.hpp>
+#include <hxai/accountant/ica_accountant.hpp>
 #include <hxai/core/sqlite.hpp>
+#include <hxai/ledger/sqlite_ledger.hpp>
 #include <hxai/pilot/enrolment.hpp>
 
 namespace hxai::pilot {
@@ -140,7 +140,10 @@ class Roll {
     auto former = SqliteLedger::open(former_file);
     auto ledger = SqliteLedger::open(file);
     set_budget(former, least);
-    set_budget(ledger, std::max(accounts_of(ledger).budget() - accounts_of(former).spent(), least));
+    const Accounts own = accounts_of(ledger);
+    const Accounts other = accounts_of(former);
+    set_budget(ledger, std::max(own.budget() - other.spent(), least),
+               std::max(own.delta() - other.delta_spent(), 0.0));
   }
 
   static Bytes encode(const std::vector<MeterMarks::Mark>& marks) {

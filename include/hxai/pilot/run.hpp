@@ -11,11 +11,8 @@
 
 #include <hxai/core/parallel.hpp>
 #include <hxai/explain/tree_shap.hpp>
-#include <hxai/household/box.hpp>
 #include <hxai/pilot/preview.hpp>
-#include <hxai/zone/report.hpp>
-#include <hxai/zone/split_aggregator.hpp>
-#include <hxai/zone/zonal_aggregator.hpp>
+#include <hxai/zone/collector.hpp>
 
 namespace hxai::pilot {
 
@@ -42,74 +39,85 @@ Statistics compute_all(const Zone& zone, const S& state, const Query& query, boo
     if (!quotes[index] || (quotes[index]->stored && !may_change)) return;
     meter::Notes told_before;
     const Readings readings = zone.members[index].load(query.scope().period, told_before);
-    statistics[index] = statistic_of(readings, explainer, query, layout_for(readings, query));
+    statistics[index] =
+        statistic_of(readings, explainer, query, layout_for(readings, query), zone.parts);
     if (statistics[index]->fault) std::rethrow_exception(statistics[index]->fault);
   });
   return statistics;
 }
 
-/// Has each member that would answer pay for its vector.
-template <State S, Summarizer Z, Aggregator A>
-Answer collect(const Zone& zone, const S& state, const Query& query, const Statistics& statistics,
-               const Workers& workers, const Z& summarizer, A aggregator) {
-  const Instant now = system_now();
+/// The members that would answer, with what each would pay.
+using Willing = std::vector<std::pair<std::size_t, Quote>>;
+
+/// It starts the tally afresh, with the denials.
+template <State S>
+Willing poll(const Zone& zone, const S& state, const Query& query, const Statistics& statistics,
+             Instant now, Tally& tally) {
   const bool closed = is_closed(state, query);
-  const auto accountant_of = [&](std::size_t index) {
-    const Member& member = zone.members[index];
-    return accountant_for(member, state.ledger(member.id), state.asker().agreement, now);
-  };
-  Answer answer;
   Tally expected;
-  std::vector<std::pair<std::size_t, Quote>> willing;
-  for (std::size_t index = 0; index < zone.size(); ++index) {
-    auto decision = unless_too_late(closed, accountant_of(index).consider(query));
-    if (decision && !decision->stored && !statistics[index]) {
+  Willing willing;
+  for (std::size_t index = 0; const auto& member : zone.members) {
+    auto gate = gate_for(zone, member, state.ledger(member.id), state.entity().agreement, now);
+    auto decision = unless_too_late(closed, gate.consider(query));
+    if (decision && !decision->stored && !statistics[index])
       decision = Denial{Reason::expired, "it could not answer when the query began"};
-    }
     expected.count(decision);
-    if (decision) {
-      willing.emplace_back(index, *decision);
-    } else {
-      answer.tally.count(decision);
-    }
+    if (decision) willing.emplace_back(index, *decision);
+    ++index;
   }
   expected.require(query.scope().min_cohort);
-  if (expected.refusal) return {expected, {}, {}};
-
-  const Layout layout{zone.categories, query};
-  std::mutex mutex;
-  parallel_for(willing.size(), workers, [&](std::size_t position) {
-    const auto& [index, quote] = willing[position];
-    auto accountant = accountant_of(index);
-    if constexpr (trust_of<typename Z::Payload> == Trust::split)
-      aggregator.enrol(accountant.public_key());
-    // Another run may have spent the budget meanwhile.
-    const auto paid = paid_release(accountant, summarizer, query, layout,
-                                   [&] { return statistics[index].value().values; });
-    const std::scoped_lock lock{mutex};
-    answer.tally.count(paid ? Outcome<Quote>{quote} : paid.denial());
-    if (paid) aggregator.add(ReleaseOf<Z>::decode(*paid));
-  });
-  if (aggregator.ready()) {
-    answer.estimate = std::move(aggregator).finish();
-  } else {
-    answer.tally.refusal = {Reason::cohort_too_small, "too few answered after all"};
-  }
-  return answer;
+  tally = {};
+  tally.denials = expected.denials;
+  tally.refusal = expected.refusal;
+  return willing;
 }
 
-template <State S>
-Answer collect(const Zone& zone, const S& state, const Query& query, const Statistics& statistics,
-               const AskOptions& options) {
-  if (query.trust() == Trust::local) {
-    return collect(zone, state, query, statistics, options.workers, LaplaceSummarizer{},
-                   ZonalAggregator{zone.categories, query, options.weighting});
+/// One query from poll to estimate, with an aggregator for each ledger.
+template <State S, Ledger L>
+Outcome<ZoneEstimate> collect(const Zone& zone, const S& state, const Query& query,
+                              const Statistics& statistics, const AskOptions& options,
+                              const std::vector<L>& ledgers, Tally& tally) {
+  const Instant now = system_now();
+  const Agreement& agreement = state.entity().agreement;
+  const Willing willing = poll(zone, state, query, statistics, now, tally);
+  if (tally.refusal) return *tally.refusal;
+
+  std::vector<AggregatorParty<L>> parties;
+  std::vector<Collector<L>> collectors;
+  for (const auto& ledger : ledgers) {
+    parties.emplace_back(ledger).accept(agreement);
+    collectors.emplace_back(zone.categories, query, parties.back(), options.weighting);
   }
-  const std::array parties{AggregatorParty{state.aggregator_ledger(0)},
-                           AggregatorParty{state.aggregator_ledger(1)}};
-  for (const auto& party : parties) party.accept(state.asker().agreement);
-  return collect(zone, state, query, statistics, options.workers, SplitSummarizer{},
-                 SplitAggregator{zone.categories, query, parties[0], parties[1]});
+  const Layout layout{zone.categories, query};
+  std::mutex mutex;
+  parallel_for(willing.size(), options.workers, [&](std::size_t position) {
+    const auto& [index, quote] = willing[position];
+    const Member& member = zone.members[index];
+    auto gate = gate_for(zone, member, state.ledger(member.id), agreement, now);
+    // Another run may have spent the budget meanwhile.
+    const auto paid = gate.commit(query, layout, [&] { return statistics[index].value().values; });
+    const std::scoped_lock lock{mutex};
+    tally.count(paid ? Outcome<Quote>{quote} : paid.denial());
+    for (std::size_t role = 0; paid && role < parties.size(); ++role) {
+      parties[role].enrol(query.scope().zone, gate.accountant().public_key());
+      collectors[role].add(gate.accountant().public_key(), (*paid)[role]);
+    }
+  });
+  auto estimate = conclude(zone.categories, query, collectors);
+  if (!estimate) tally.refusal = estimate.denial();
+  return estimate;
+}
+
+/// A local sum has no noise of its own to repeat, so it is not kept, and latecomers count next
+/// time.
+template <State S>
+Outcome<ZoneEstimate> collect(const Zone& zone, const S& state, const Query& query,
+                              const Statistics& statistics, const AskOptions& options,
+                              Tally& tally) {
+  if (query.trust() == Trust::local)
+    return collect(zone, state, query, statistics, options, std::vector<MemoryLedger>(1), tally);
+  return collect(zone, state, query, statistics, options,
+                 std::vector{state.aggregator_ledger(0), state.aggregator_ledger(1)}, tally);
 }
 
 }  // namespace detail
@@ -120,25 +128,29 @@ Answer collect(const Zone& zone, const S& state, const Query& query, const Stati
 template <State S, Explainer E = TreeShap>
 Answer ask(const Zone& zone, const S& state, const Query& asked, const AskOptions& options = {},
            const E& explainer = {}) {
-  auto [query, sizing] = detail::route_for(zone, state, asked, options.size_cap);
+  const Layout layout{zone.categories, asked};  // throws if it does not fit the zone
+  const auto [query, sizing] = detail::route_for(zone, state, asked, options.size_cap);
   // Whoever would answer the sizing would answer this too, and no vector depends on the cap.
   const auto statistics =
       detail::compute_all(zone, state, query, sizing.has_value(), explainer, options.workers);
-  Tally sizing_cost;
-  if (sizing) {
-    Answer sizes = detail::collect(zone, state, *sizing, statistics, options);
-    if (!sizes.estimate) return sizes;
-    sizing_cost = sizes.tally;
-    query = state.asker().querier.sign(sized(sizing->request(), cap_from(*sizes.estimate)));
+  Answer answer;
+  const auto collect = [&](const Query& next) {
+    const Tally sizing_cost = answer.tally;
+    auto estimate = detail::collect(zone, state, next, statistics, options, answer.tally);
+    answer.tally.add_sizing(sizing_cost);
+    return estimate;
+  };
+  const auto estimate =
+      !sizing ? collect(query) : ask_sized(asked.request(), [&](const Request& request) {
+        return collect(state.entity().querier.sign(request));
+      });
+  if (!estimate) return answer;
+  answer.estimate = *estimate;
+  if (options.size_cap && !sizing) {
+    const bool is_recalled = query.scope().sized_with && !asked.scope().sized_with;
+    note_sizing(*answer.estimate, is_recalled ? detail::sized_by(zone, state, asked) : 0);
   }
-  Answer answer = detail::collect(zone, state, query, statistics, options);
-  answer.tally.add_sizing(sizing_cost);
-  if (!answer.estimate) return answer;
-  if (options.size_cap) {
-    const bool is_recalled = !sizing && query.scope().sized_with && !asked.scope().sized_with;
-    note_sizing(*answer.estimate,
-                is_recalled ? detail::sized_by(zone, state, asked) : sizing_cost.answering());
-  }
+
   NotePile notes;
   for (std::size_t index = 0; const auto& statistic : statistics) {
     const Member& member = zone.members[index++];

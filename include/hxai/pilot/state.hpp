@@ -7,30 +7,37 @@
 #include <vector>
 
 #include <hxai/agreement/dealer.hpp>
-#include <hxai/agreement/ica_accountant.hpp>
 #include <hxai/agreement/querier.hpp>
+#include <hxai/household/open_gate.hpp>
 #include <hxai/pilot/zone.hpp>
 
 namespace hxai::pilot {
 
 /// The operator's side of a pilot: its key, and its agreement with itself as dealer.
-struct Operator {
+struct PilotEntity {
   static constexpr std::string_view name = "zone operator";
 
   Querier querier;
   Agreement agreement;
 
-  /// The terms limit nothing, since the operator could change them: only households' budgets do.
-  static Operator for_zone(const std::string& zone,
-                           std::vector<PublicKey> aggregators = {SigningKey{}.public_key(),
-                                                                 SigningKey{}.public_key()},
-                           const SigningKey& key = {}, const SigningKey& dealer = {}) {
+  static PilotEntity for_zone(const std::string& zone,
+                              std::vector<PublicKey> aggregators = {SigningKey{}.public_key(),
+                                                                    SigningKey{}.public_key()},
+                              const SigningKey& key = {}, const SigningKey& dealer = {}) {
     const Querier querier{std::string{name}, key};
-    return {querier, Dealer{{}, dealer}.approve(querier, {.budget = Epsilon::largest(),
-                                                          .zones = {zone},
-                                                          .finest = Granularity::any(),
-                                                          .trusts = {Trust::local, Trust::split},
-                                                          .aggregators = std::move(aggregators)})};
+    return {querier, Dealer{{}, dealer}.approve(querier, terms_for(zone, std::move(aggregators)))};
+  }
+
+  /// They limit nothing, since the operator could change them: only households' budgets do.
+  static Terms terms_for(const std::string& zone, std::vector<PublicKey> aggregators) {
+    return {.budget = Epsilon::largest(),
+            .zones = {zone},
+            .kinds = {Terms::any_part},
+            .models = {Terms::any_part},
+            .mechanisms = {Terms::any_part},
+            .finest = Granularity::any(),
+            .trusts = {Trust::local, Trust::split},
+            .aggregators = std::move(aggregators)};
   }
 
   Query ask(const Question& question, const Scope& scope) const {
@@ -41,7 +48,7 @@ struct Operator {
 /// Where a pilot keeps its keys and ledgers.
 template <class S>
 concept State = requires(const S& state, const std::string& id) {
-  { state.asker() } -> std::same_as<const Operator&>;
+  { state.entity() } -> std::same_as<const PilotEntity&>;
   { state.has_ledger(id) } -> std::same_as<bool>;
   { state.ledger(id) } -> Ledger;
   { state.aggregator_ledger(std::size_t{0}) } -> Ledger;
@@ -51,10 +58,10 @@ concept State = requires(const S& state, const std::string& id) {
 class NoState {
  public:
   explicit NoState(const Zone& zone)
-      : asker_{Operator::for_zone(zone.name, {aggregators_[0].signing_key().public_key(),
-                                              aggregators_[1].signing_key().public_key()})} {}
+      : entity_{PilotEntity::for_zone(zone.name, {aggregators_[0].signing_key().public_key(),
+                                                  aggregators_[1].signing_key().public_key()})} {}
 
-  const Operator& asker() const { return asker_; }
+  const PilotEntity& entity() const { return entity_; }
   static bool has_ledger(const std::string& /*id*/) { return false; }
   static MemoryLedger ledger(const std::string& /*id*/) { return {}; }
 
@@ -62,7 +69,7 @@ class NoState {
 
  private:
   std::array<MemoryLedger, 2> aggregators_;
-  Operator asker_;
+  PilotEntity entity_;
 };
 
 /// Records a member's budget if that is its first or a lower one, and notes any difference. A file
@@ -70,7 +77,8 @@ class NoState {
 template <Ledger L>
 void follow_budget(const Member& member, const L& ledger, meter::Notes& notes) {
   const Epsilon declared = member.policy.budget;
-  const Epsilon recorded = Record{ledger, {}, system_now}.limit_budget(declared);
+  const Epsilon recorded =
+      Bookkeeper{ledger, {}, system_now}.limit_budget(declared, member.policy.delta);
   if (recorded > declared) {
     notes.push_back(concat(member.id, ": its budget goes from ", recorded, " to ", declared));
   } else if (recorded != Epsilon{} && recorded < declared) {
@@ -79,11 +87,11 @@ void follow_budget(const Member& member, const L& ledger, meter::Notes& notes) {
   }
 }
 
-/// The accountant of a member who has accepted the agreement. Its clock stands still, so that no
+/// The gate of a member who has accepted the agreement. Its clock stands still, so that no
 /// date depends on how long other members took.
 template <Ledger L>
-IcaAccountant<L> accountant_for(const Member& member, L ledger, const Agreement& agreement,
-                                Instant now) {
+OpenGate<L> gate_for(const Zone& zone, const Member& member, L ledger, const Agreement& agreement,
+                     Instant now) {
   HouseholdPolicy policy = member.policy;
   // The operator holds its readings anyway.
   if (policy.aggregators.empty()) policy.aggregators = agreement.terms().aggregators;
@@ -92,7 +100,7 @@ IcaAccountant<L> accountant_for(const Member& member, L ledger, const Agreement&
   IcaAccountant accountant{std::move(policy), std::move(ledger), [now] { return now; },
                            HigherBudget::ignore};
   accountant.accept(agreement);
-  return accountant;
+  return {{zone.categories, zone.time_zone, zone.parts}, std::move(accountant)};
 }
 
 }  // namespace hxai::pilot

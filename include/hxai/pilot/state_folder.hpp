@@ -12,10 +12,11 @@
 #include <utility>
 #include <vector>
 
-#include <hxai/agreement/sqlite_ledger.hpp>
 #include <hxai/core/file.hpp>
-#include <hxai/core/json_parser.hpp>
 #include <hxai/core/sqlite.hpp>
+#include <hxai/json/agreement.hpp>
+#include <hxai/json/parser.hpp>
+#include <hxai/ledger/sqlite_ledger.hpp>
 #include <hxai/pilot/roll.hpp>
 #include <hxai/pilot/state.hpp>
 
@@ -65,7 +66,7 @@ class StateFolder {
     return state;
   }
 
-  const Operator& asker() const { return asker_; }
+  const PilotEntity& entity() const { return entity_; }
 
   /// The ids of all who were ever enrolled, under their latest names.
   std::vector<std::string> households() const { return roll_.ids(); }
@@ -88,7 +89,7 @@ class StateFolder {
   /// Throws StorageError if it is missing, damaged, or not the one that the agreement names.
   SqliteLedger aggregator_ledger(std::size_t role) const {
     auto ledger = SqliteLedger::open(aggregator_path(folder_, role));
-    if (ledger.signing_key().public_key() != asker_.agreement.terms().aggregators.at(role)) {
+    if (ledger.signing_key().public_key() != entity_.agreement.terms().aggregators.at(role)) {
       throw StorageError{"ledger " + quote(aggregator_path(folder_, role).string()) +
                          " is not the agreement's aggregator"};
     }
@@ -97,7 +98,7 @@ class StateFolder {
 
  private:
   /// The tables stay. The new number keeps an earlier version from enrolling anyone here.
-  static void to_format_2(sqlite::Database& database) { read_operator(database); }
+  static void to_format_2(sqlite::Database& database) { read_entity(database); }
 
   static constexpr std::array<sqlite::Migration, 1> migrations{to_format_2};
   static constexpr sqlite::Format format{"zone state", 0x48585A4E /* "HXZN" */, migrations};
@@ -105,10 +106,10 @@ class StateFolder {
   StateFolder(std::filesystem::path folder, sqlite::Database database)
       : folder_{std::move(folder)},
         database_{std::move(database)},
-        asker_{read_operator(database_)},
+        entity_{read_entity(database_)},
         roll_{folder_, zone_name(), database_} {}
 
-  const std::string& zone_name() const { return asker_.agreement.terms().zones.front(); }
+  const std::string& zone_name() const { return entity_.agreement.terms().zones.front(); }
 
   static std::filesystem::path aggregator_path(const std::filesystem::path& folder,
                                                std::size_t role) {
@@ -130,7 +131,7 @@ class StateFolder {
           "agreement TEXT NOT NULL)");
       database.run("CREATE TABLE members (id TEXT PRIMARY KEY, key TEXT NOT NULL UNIQUE)");
       database.run("INSERT INTO parties VALUES (?, ?, ?)", key, dealer,
-                   canonical(Operator::for_zone(zone.name, aggregators, key, dealer).agreement));
+                   canonical(PilotEntity::for_zone(zone.name, aggregators, key, dealer).agreement));
     };
     if (const auto path = folder / "zone.sqlite";
         sqlite::create_once(path, [&] { sqlite::Database::create(path, format, fill); })) {
@@ -138,13 +139,20 @@ class StateFolder {
     }
   }
 
-  static Operator read_operator(const sqlite::Database& database) {
-    const auto row = database.row("SELECT operator_key, agreement FROM parties");
+  static PilotEntity read_entity(const sqlite::Database& database) {
+    const auto row = database.row("SELECT operator_key, agreement, dealer_key FROM parties");
     try {
-      Operator asker{Querier{std::string{Operator::name}, row.key(0)},
-                     parse_json(row.text(1)).get<Agreement>()};
-      const Entity& entity = asker.querier;
-      if (asker.agreement.authentic() && asker.agreement.entity().key == entity.key) return asker;
+      const Querier querier{std::string{PilotEntity::name}, row.key(0)};
+      const auto stored = parse_json(row.text(1)).get<Agreement>();
+      const Terms& terms = stored.terms();
+      if (stored.authentic() && stored.entity().key == querier.public_key()) {
+        if (has_item(terms.kinds, Terms::any_part)) return {querier, stored};
+        // Format 1 listed the questions. Signing is deterministic, so this is the same revision
+        // each time.
+        return {querier,
+                Dealer{{}, row.key(2)}.amend(
+                    stored, PilotEntity::terms_for(terms.zones.front(), terms.aggregators))};
+      }
     } catch (const InputError& error) {
       database.fail(concat("it is damaged: ", error.what()));
     }
@@ -154,7 +162,7 @@ class StateFolder {
   static bool is_in_root(const std::filesystem::path& folder, const Enrolment& told) {
     if (!told.root) return false;
     const auto named = (std::filesystem::absolute(folder) / "").lexically_normal().parent_path();
-    return contains(std::array{real_path(named.parent_path()), real_path(folder).parent_path()},
+    return has_item(std::array{real_path(named.parent_path()), real_path(folder).parent_path()},
                     real_path(*told.root));
   }
 
@@ -192,7 +200,7 @@ class StateFolder {
     for (const auto& other :
          beside(folder, *told.root, std::ranges::any_of(zone.members, is_new))) {
       if (own && !own->has_usual_name() &&
-          other.asker_.agreement.id() == own->asker_.agreement.id()) {
+          other.entity_.agreement.id() == own->entity_.agreement.id()) {
         own->database_.fail("one of it and " + quote(other.folder_.string()) +
                             " is a copy, and each would spend the budgets");
       }
@@ -219,7 +227,7 @@ class StateFolder {
     for (std::size_t at = 0; const auto& [meters, ledger, left_behind] : placements) {
       const std::string& id = zone.members[at++].id;
       const bool is_unchanged = ledger != nullptr && ledger->is_member && ledger->id == id;
-      if (is_unchanged && contains(told.new_households, id))
+      if (is_unchanged && has_item(told.new_households, id))
         notes.push_back(id + ": it keeps its ledger, as a new one takes a new id");
       if (ledger == nullptr || is_unchanged) continue;
       notes.push_back(concat(id, ": it carries on the ledger of ", quote(ledger->id), " in zone ",
@@ -229,7 +237,7 @@ class StateFolder {
 
   std::filesystem::path folder_;
   sqlite::Database database_;
-  Operator asker_;
+  PilotEntity entity_;
   Roll roll_;
 };
 

@@ -8,10 +8,11 @@
 #include <string>
 #include <utility>
 
-#include <hxai/agreement/decision.hpp>
-#include <hxai/agreement/denial_counts.hpp>
-#include <hxai/core/json.hpp>
+#include <hxai/accountant/decision.hpp>
 #include <hxai/core/text.hpp>
+#include <hxai/json/fields.hpp>
+#include <hxai/json/query.hpp>
+#include <hxai/query/denial_counts.hpp>
 
 namespace hxai::pilot {
 
@@ -65,7 +66,8 @@ inline std::ostream& operator<<(std::ostream& out, const Tally& tally) {
     out << "Cost: epsilon " << (tally.epsilons.size() > 1 ? "up to " : "") << tally.most_cost
         << " to each of " << counted(tally.charged, "household") << ".\n";
   }
-  if (tally.payments > 0) out << "Promised in incentives: " << fixed(tally.payments, 2) << ".\n";
+  if (tally.payments > 0)
+    out << "Promised in incentives: " << format_fixed(tally.payments, 2) << ".\n";
   if (tally.stored > 0) {
     out << "Free: the stored answer of " << counted(tally.stored, "household") << ".\n";
   }

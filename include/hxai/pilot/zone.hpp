@@ -6,13 +6,14 @@
 #include <string>
 #include <vector>
 
-#include <hxai/agreement/household_policy.hpp>
-#include <hxai/agreement/query.hpp>
+#include <hxai/accountant/household_policy.hpp>
 #include <hxai/core/parallel.hpp>
+#include <hxai/household/known_parts.hpp>
 #include <hxai/household/readings.hpp>
 #include <hxai/meter/settings.hpp>
 #include <hxai/pilot/marks.hpp>
 #include <hxai/pilot/notes.hpp>
+#include <hxai/query/query.hpp>
 
 /// A pilot: one operator holds every household's data and plays every party. The budgets guard
 /// what that operator publishes, not the data from the operator.
@@ -42,6 +43,7 @@ struct Zone {
       false;  ///< It declares no cap, so `cap` holds only where sizing is not worth it.
 
   std::optional<Period> days{};  ///< If set, only these are read.
+  KnownParts parts{};            ///< What its members know besides the library's.
 
   std::size_t size() const { return members.size(); }
   Readings operator[](std::size_t member) const {
@@ -55,9 +57,10 @@ struct Zone {
     return *found;
   }
 
-  Model model(ModelKind kind) const {
-    if (kind == ModelKind::load) return Load{};
-    if (kind == ModelKind::forecast) return forecast;
+  /// With the zone's own settings.
+  Model model(const std::string& kind) const {
+    if (kind == Forecast::name) return forecast;
+    if (kind != Cost::name) return parts.usual<Model>("model", kind);
     if (!cost) throw InputError{R"(the cost model needs a "tariff", or a "context" with a price)"};
     return *cost;
   }

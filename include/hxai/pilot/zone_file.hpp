@@ -13,7 +13,7 @@
 
 #include <hxai/core/file.hpp>
 #include <hxai/core/iana.hpp>
-#include <hxai/core/json_parser.hpp>
+#include <hxai/json/parser.hpp>
 #include <hxai/pilot/meter_source.hpp>
 #include <hxai/pilot/zone.hpp>
 
@@ -76,7 +76,7 @@ inline Zone public_facts(const JsonFields& fields) {
       const JsonFields forecast{json, {"horizon", "lags"}};
       zone.forecast.horizon = forecast.find<int>("horizon").value_or(zone.forecast.horizon);
       zone.forecast.lags = forecast.find<int>("lags").value_or(zone.forecast.lags);
-      check_model(zone.forecast);
+      zone.forecast = Forecast::from(zone.forecast.parameters());  // which checks its limits
     });
   }
   return zone;
@@ -132,7 +132,7 @@ class ZoneFileReader {
   void declare_context(const std::string& player) {
     check_name("context", player);
     auto& players = zone_.forecast.context;
-    if (!contains(players, player))
+    if (!has_item(players, player))
       players.insert(std::ranges::upper_bound(players, player), player);
     if (player == price_player && !zone_.cost) zone_.cost = Cost{};
   }
@@ -199,7 +199,7 @@ class ZoneFileReader {
       std::error_code unresolved;
       const auto real_file = std::filesystem::weakly_canonical(file, unresolved);
       for (const auto& column : settings.columns) {
-        if (!meters_.emplace(real_file, lowercase(meter::trimmed(column))).second) {
+        if (!meters_.emplace(real_file, lowercase(csv::trimmed(column))).second) {
           throw InputError{"column " + quote(column) + " of its file is already in use"};
         }
       }

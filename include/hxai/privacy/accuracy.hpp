@@ -3,28 +3,18 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string_view>
 
 #include <hxai/core/epsilon.hpp>
 #include <hxai/core/error.hpp>
-#include <hxai/privacy/laplace.hpp>
+#include <hxai/parts/laplace.hpp>
+#include <hxai/privacy/error_law.hpp>
 #include <hxai/privacy/limits.hpp>
-#include <hxai/privacy/noise_sum.hpp>
 #include <hxai/privacy/trust.hpp>
 
 namespace hxai {
-
-/// The error of each value of a zone's mean, for a bound of radius C, known before anyone is asked.
-/// Its deviation is 2.83 C / (epsilon sqrt(n)) under local trust and 4 C / (epsilon n) under split.
-inline NoiseSum predicted_noise(double radius, Epsilon epsilon, std::size_t households,
-                                Trust trust = Trust::local) {
-  if (households == 0) throw InputError{"a zone needs at least one household"};
-  NoiseSum noise;
-  noise.add(noise_for(epsilon).scale() / grid_steps * radius / static_cast<double>(households),
-            trust == Trust::local ? households : 2);
-  return noise;
-}
 
 enum class Weighting : std::uint8_t {
   plain,      ///< One vote for each household, which is unbiased whatever their epsilons.
@@ -47,13 +37,44 @@ inline std::map<Epsilon, double> weights_of(const std::map<Epsilon, std::size_t>
   return weights;
 }
 
-/// The error of such a mean under local trust, for a radius of 1.
-inline NoiseSum mean_noise(const std::map<Epsilon, std::size_t>& households, Weighting weighting) {
-  NoiseSum noise;
+/// The error of such a mean, in the unit of the bound's radius. The noise is each household's, or
+/// under split trust, where all have one epsilon, that of two aggregators.
+inline ErrorLaw mean_noise(const std::map<Epsilon, std::size_t>& households, Weighting weighting,
+                           Trust trust = Trust::local,
+                           const Mechanism& mechanism = LaplaceMechanism{}) {
+  ErrorLaw noise;
   for (const auto& [epsilon, weight] : weights_of(households, weighting)) {
-    noise.add(weight * noise_for(epsilon).scale() / grid_steps, households.at(epsilon));
+    noise.add(mechanism.error(epsilon), weight / grid_steps,
+              trust == Trust::local ? households.at(epsilon) : 2);
   }
   return noise;
+}
+
+/// The error of each value of a zone's mean, for a bound of radius C, known before anyone is asked.
+/// Laplace's deviation is 2.83 C / (epsilon sqrt(n)) under local trust and 4 C / (epsilon n) under
+/// split.
+inline ErrorLaw predicted_noise(double radius, Epsilon epsilon, std::size_t households,
+                                Trust trust = Trust::local,
+                                const Mechanism& mechanism = LaplaceMechanism{}) {
+  if (households == 0) throw InputError{"a zone needs at least one household"};
+  ErrorLaw noise;
+  noise.add(mean_noise({{epsilon, households}}, Weighting::plain, trust, mechanism), radius);
+  return noise;
+}
+
+/// The least epsilon, in whole thousandths, at which an error is as small as wanted. If a query can
+/// have none that is, it is the largest that it can have.
+inline Epsilon least_epsilon(const std::function<double(Epsilon)>& error_at, double wanted) {
+  constexpr std::int64_t thousandth = min_query_epsilon.millionths();
+  std::int64_t too_low = 0;
+  std::int64_t enough = max_query_epsilon.millionths() / thousandth;
+  while (enough - too_low > 1) {
+    const std::int64_t middle = (too_low + enough) / 2;
+    (error_at(Epsilon::from_millionths(middle * thousandth)) <= wanted * (1 + 1e-9) ? enough
+                                                                                    : too_low) =
+        middle;
+  }
+  return Epsilon::from_millionths(enough * thousandth);
 }
 
 }  // namespace hxai

@@ -14,6 +14,7 @@
 #include <Eigen/Core>
 
 #include <hxai/core/error.hpp>
+#include <hxai/core/inline.hpp>
 #include <hxai/core/text.hpp>
 #include <hxai/privacy/limits.hpp>
 
@@ -158,7 +159,7 @@ class Bound {
   }
 
   /// Takes anything. A vector of the wrong size, or with a value that is not finite, is no data.
-  BoundedVector enforce(const Eigen::VectorXd& values) const {
+  HXAI_INLINE BoundedVector enforce(const Eigen::VectorXd& values) const {
     std::vector<std::int64_t> steps(width());
     if (std::cmp_not_equal(values.size(), inputs_) || !values.allFinite()) {
       steps[no_data_slot()] = grid_steps;

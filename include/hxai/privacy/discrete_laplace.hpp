@@ -32,9 +32,9 @@ class DiscreteLaplace {
     while (true) {
       // A geometric number with ratio exp(-1 / numerator), as a remainder and whole laps.
       std::uint64_t geometric = random.below(numerator_);
-      if (!chance_of_exp(geometric, numerator_, random)) continue;
+      if (!random.chance_of_exp(geometric, numerator_)) continue;
       // The numerator is under 2^52, so overflow takes 2^11 laps: a chance of exp(-2048).
-      while (chance_of_exp(1, 1, random)) geometric += numerator_;
+      while (random.chance_of_exp(1, 1)) geometric += numerator_;
 
       const auto magnitude = static_cast<std::int64_t>(geometric / denominator_);
       const bool negative = random.chance(1, 2);
@@ -44,13 +44,6 @@ class DiscreteLaplace {
   }
 
  private:
-  /// True with probability exp(-a / b), for a <= b.
-  static bool chance_of_exp(std::uint64_t a, std::uint64_t b, Randomness& random) {
-    std::uint64_t round = 1;
-    while (random.chance(1, round) && random.chance(a, b)) ++round;
-    return round % 2 == 1;
-  }
-
   std::uint64_t numerator_;
   std::uint64_t denominator_;
 };

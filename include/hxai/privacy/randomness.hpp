@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <stdexcept>
@@ -43,6 +44,22 @@ class Randomness {
   /// True with a probability of exactly `numerator` / `denominator`.
   bool chance(std::uint64_t numerator, std::uint64_t denominator) {
     return below(denominator) < numerator;
+  }
+
+  /// True with a probability of exactly exp(-p), given a coin that is true with probability p.
+  template <std::predicate Coin>
+  bool chance_of_exp(const Coin& coin) {
+    std::uint64_t tosses = 1;
+    while (chance(1, tosses) && coin()) ++tosses;
+    return tosses % 2 == 1;
+  }
+
+  /// True with a probability of exactly exp(-numerator / denominator).
+  bool chance_of_exp(std::uint64_t numerator, std::uint64_t denominator) {
+    for (; numerator > denominator; numerator -= denominator) {
+      if (!chance_of_exp([] { return true; })) return false;
+    }
+    return chance_of_exp([&] { return chance(numerator, denominator); });
   }
 
  protected:

@@ -31,22 +31,24 @@ class Release {
     static_cast<void>(receipt.redeem());
     auto sealing = receipt.sealing();
     if (sealing) sealing->labels = labels;
-    return {charge, labels,
+    return {law_digest(mechanism_of(summarizer)), charge, labels,
             summarizer.summarize(vector, Receipt::issue(charge, std::move(sealing)), random),
             random.seeded()};
   }
 
-  static Release decode(ByteView bytes) {
+  static Release decode(ByteView bytes, const Mechanism& mechanism = LaplaceMechanism{}) {
     ByteReader reader{bytes};
     if (reader.integer() != format) throw InputError{"the release is in an unknown format"};
-    if (reader.raw<32>() != law_digest().bytes) {
-      throw InputError{concat("the release does not hold ", P::law, " noise")};
+    const Digest law{reader.raw<32>()};
+    if (law != law_digest(mechanism)) {
+      throw InputError{concat("the release does not hold ",
+                              is_laplace(mechanism) ? P::law : mechanism.name(), " noise")};
     }
     const Charge charge{.query = {reader.raw<32>()},
                         .household = {reader.raw<32>()},
                         .epsilon = Epsilon::from_millionths(reader.integer()),
                         .date = date_from(reader.integer())};
-    Release release{charge, {reader.raw<32>()}, P::decode(reader), false};
+    Release release{law, charge, {reader.raw<32>()}, P::decode(reader), false};
     reader.check_done();
     return release;
   }
@@ -56,7 +58,7 @@ class Release {
       throw std::logic_error{"a release with seeded noise is not private, and stays here"};
     ByteWriter writer;
     writer.integer(format);
-    writer.raw(law_digest().bytes);
+    writer.raw(law_.bytes);
     writer.raw(charge_.query.bytes);
     writer.raw(charge_.household.bytes);
     writer.integer(charge_.epsilon.millionths());
@@ -71,16 +73,23 @@ class Release {
   const Digest& labels() const { return labels_; }
   const P& payload() const { return payload_; }
   bool seeded() const { return seeded_; }
+  bool is_of(const Mechanism& mechanism) const { return law_ == law_digest(mechanism); }
 
  private:
-  Release(const Charge& charge, const Digest& labels, P payload, bool seeded)
-      : charge_{charge}, labels_{labels}, payload_{std::move(payload)}, seeded_{seeded} {}
+  Release(const Digest& law, const Charge& charge, const Digest& labels, P payload, bool seeded)
+      : law_{law},
+        charge_{charge},
+        labels_{labels},
+        payload_{std::move(payload)},
+        seeded_{seeded} {}
 
-  static const Digest& law_digest() {
-    static const Digest digest = digest_of("hxai.law.1", P::law);
-    return digest;
+  static Digest law_digest(const Mechanism& mechanism) {
+    static const Digest own = digest_of("hxai.law.1", P::law);
+    if (is_laplace(mechanism)) return own;
+    return digest_of("hxai.law.1", concat(trust_of<P>, ' ', mechanism.written().json()));
   }
 
+  Digest law_;
   Charge charge_;
   Digest labels_;
   P payload_;

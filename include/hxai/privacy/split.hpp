@@ -9,12 +9,12 @@
 #include <vector>
 
 #include <hxai/privacy/laplace.hpp>
-#include <hxai/privacy/share.hpp>
+#include <hxai/privacy/secret_share.hpp>
 #include <hxai/privacy/summarizer.hpp>
 
 namespace hxai {
 
-/// Two sealed shares. Each aggregator adds `noise_for(epsilon)` to its sum of them.
+/// Two sealed shares. Each aggregator adds the mechanism's noise to its sum of them.
 struct SharesPayload {
   static constexpr std::string_view law = "additive shares, with discrete Laplace on each sum";
   static constexpr Trust trust = Trust::split;
@@ -22,7 +22,7 @@ struct SharesPayload {
   Epsilon epsilon;
   std::array<Bytes, 2> sealed;  ///< By role.
 
-  /// Of each aggregator's noise, in grid steps.
+  /// Of each aggregator's noise if that is Laplace, in grid steps.
   double scale() const { return noise_for(epsilon).scale(); }
 
   void encode(ByteWriter& writer) const {
@@ -42,6 +42,8 @@ struct SharesPayload {
 struct SplitSummarizer {
   using Payload = SharesPayload;
 
+  Mechanism mechanism = LaplaceMechanism{};  ///< That it relies on the aggregators to apply.
+
   static Payload summarize(const BoundedVector& vector, Receipt receipt, Randomness& random) {
     const auto& sealing = receipt.sealing();
     if (!sealing) throw std::logic_error{"split trust needs a receipt that names two aggregators"};
@@ -53,10 +55,10 @@ struct SplitSummarizer {
       halves[0].push_back(static_cast<std::int64_t>(mask));
       halves[1].push_back(static_cast<std::int64_t>(static_cast<std::uint64_t>(value) - mask));
     }
-    const auto report = Nonce::random();
+    const auto nonce = Nonce::random();
     for (std::size_t role = 0; role < 2; ++role) {
-      const Share share{
-          receipt.charge().query, sealing->labels, receipt.charge().household, report, role,
+      const SecretShare share{
+          receipt.charge().query, sealing->labels, receipt.charge().household, nonce, role,
           halves.at(role)};
       payload.sealed.at(role) = share.seal(sealing->household, sealing->aggregators.at(role));
     }
@@ -66,10 +68,9 @@ struct SplitSummarizer {
 
 /// All the noise that epsilon calls for, so that it protects even if the other aggregator adds
 /// none.
-inline void add_aggregator_noise(std::span<std::int64_t> sums, Epsilon epsilon,
-                                 Randomness& random) {
-  const auto noise = noise_for(epsilon);
-  for (auto& sum : sums) sum = wrapping_sum(sum, noise(random));
+inline void add_aggregator_noise(std::span<std::int64_t> sums, const Mechanism& mechanism,
+                                 Epsilon epsilon, Randomness& random) {
+  for (auto& sum : sums) sum = wrapping_sum(sum, mechanism.draw(epsilon, random));
 }
 
 static_assert(Summarizer<SplitSummarizer>);

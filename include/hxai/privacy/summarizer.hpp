@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <hxai/core/bytes.hpp>
+#include <hxai/parts/laplace.hpp>
 #include <hxai/privacy/bound.hpp>
 #include <hxai/privacy/randomness.hpp>
 #include <hxai/privacy/receipt.hpp>
@@ -12,13 +13,12 @@
 
 namespace hxai {
 
-/// What leaves a box. `law` names its noise and `scale()` gives that law's scale. Its encoded
-/// length may depend on public facts only.
+/// What leaves a box. `law` names its noise. Its encoded length may depend on public facts only.
 template <class P>
 concept Payload =
     std::movable<P> && requires(const P& payload, ByteWriter& writer, ByteReader& reader) {
       { P::law } -> std::convertible_to<std::string_view>;
-      { payload.scale() } -> std::same_as<double>;
+
       payload.encode(writer);
       { P::decode(reader) } -> std::same_as<P>;
     };
@@ -44,5 +44,13 @@ concept Summarizer =
     !requires(const S& summarizer, const BoundedVector& vector, Receipt& kept, Randomness& random) {
       summarizer.summarize(vector, kept, random);
     };
+
+/// The mechanism of the queries that a summarizer answers. One that has none answers those that
+/// name none, in a way of its own.
+template <Summarizer S>
+Mechanism mechanism_of(const S& summarizer) {
+  if constexpr (requires { summarizer.mechanism; }) return summarizer.mechanism;
+  return LaplaceMechanism{};
+}
 
 }  // namespace hxai

@@ -31,25 +31,22 @@ struct TrialOptions {
   std::function<void(const Result&)> on_trial{};  ///< Called in the order of the trials.
   /// Each trial sizes its cap, where a zone would. Scores are then against the mean with no cap.
   bool size_cap = false;
+  Repertoire parts{};  ///< What households know besides the library's.
 };
 
 namespace detail {
 
-/// One trial, in the way that the options choose. `sizing` is set if that is worth doing.
+/// One trial of so many households, in the way that the options choose.
 template <ScorableAggregator A, SummarizerFor<A> S>
-ResultOf<A> run_chosen_trial(const Oracle& oracle, const Query& rehearsal,
-                             const std::optional<Query>& sizing, const S& summarizer,
-                             const TrialOptions<ResultOf<A>>& options, SeededRandomness& random) {
-  if (options.allot_from) {
+ResultOf<A> run_chosen_trial(const Oracle& oracle, const Query& rehearsal, std::size_t households,
+                             const S& summarizer, const TrialOptions<ResultOf<A>>& options,
+                             SeededRandomness& random) {
+  if (options.allot_from)
     return run_allotted_trial<A>(*options.allot_from, oracle, rehearsal, summarizer, options.limits,
                                  random);
-  }
-  if (sizing) return run_sized_trial<A>(*sizing, oracle, summarizer, options.limits, random);
-  auto result = run_trial<A>(oracle, rehearsal, summarizer, options.limits, random);
-  if constexpr (std::same_as<ResultOf<A>, ZoneEstimate>) {
-    if (options.size_cap) note_sizing(result, 0);
-  }
-  return result;
+  if (options.size_cap)
+    return run_sized_trial<A>(households, oracle, rehearsal, summarizer, options.limits, random);
+  return run_trial<A>(oracle, rehearsal, summarizer, options.limits, random);
 }
 
 /// Throws InputError if too few would answer.
@@ -81,16 +78,15 @@ Evaluation evaluate(const Oracle& oracle, const Query& query, const S& summarize
   if (query.trust() != trust_of<typename S::Payload>) {
     throw InputError{"the summarizer is not for " + to_string(query.trust()) + " trust"};
   }
+  if (query.scope().mechanism != mechanism_of(summarizer))
+    throw InputError{"the summarizer does not have the query's mechanism"};
   const Query rehearsal = rehearsal_of(query);
-  const auto first_query =
-      options.size_cap && !options.allot_from ? sizing_of(rehearsal.request()) : std::nullopt;
+
   Evaluation evaluation{oracle, query, oracle.mean, options.top};
-  if (first_query) evaluation.lift_cap();
+  if (options.size_cap && !options.allot_from && sizing_of(rehearsal.request()))
+    evaluation.lift_cap();
   if (options.reference) evaluation.oracle = *options.reference;
   evaluation.paid = detail::epsilons_paid(oracle, query, options.limits);
-  std::optional<Query> sizing;
-  if (first_query && is_worth_sizing(*first_query, evaluation.paid.count()))
-    sizing = Query{*first_query, {}};
 
   constexpr std::size_t batch = 256;  // so that memory does not grow with the trials
   for (std::size_t first = 0; first < options.trials; first += batch) {
@@ -100,8 +96,8 @@ Evaluation evaluate(const Oracle& oracle, const Query& query, const S& summarize
     };
     parallel_for(results.size(), {options.workers.threads, progress}, [&](std::size_t index) {
       SeededRandomness random{options.seed, first + index};
-      results[index] =
-          detail::run_chosen_trial<A>(oracle, rehearsal, sizing, summarizer, options, random);
+      results[index] = detail::run_chosen_trial<A>(oracle, rehearsal, evaluation.paid.count(),
+                                                   summarizer, options, random);
     });
     for (const auto& result : results) {
       evaluation.score(result->mean);
@@ -116,16 +112,18 @@ Evaluation evaluate(const Oracle& oracle, const Query& query, const S& summarize
 template <std::derived_from<ZonalAggregator> A = ZonalAggregator>
 Evaluation evaluate(const Oracle& oracle, const Query& query,
                     const TrialOptions<ResultOf<A>>& options = {}) {
-  return query.trust() == Trust::split ? evaluate(oracle, query, SplitSummarizer{}, options)
-                                       : evaluate<A>(oracle, query, LaplaceSummarizer{}, options);
+  const Mechanism& mechanism = query.scope().mechanism;
+  return query.trust() == Trust::split
+             ? evaluate(oracle, query, SplitSummarizer{mechanism}, options)
+             : evaluate<A>(oracle, query, LocalSummarizer{mechanism}, options);
 }
 
 /// Explains each household once, then scores many noisy answers against the noise-free one.
 template <ScorableAggregator A = ZonalAggregator, Population P, Explainer E, SummarizerFor<A> S>
 Evaluation evaluate(const P& population, const Query& query, const E& explainer,
                     const S& summarizer, const TrialOptions<ResultOf<A>>& options = {}) {
-  return evaluate<A>(oracle_of(population, query, explainer, options.workers), query, summarizer,
-                     options);
+  return evaluate<A>(oracle_of(population, query, explainer, options.workers, options.parts), query,
+                     summarizer, options);
 }
 
 }  // namespace hxai::study

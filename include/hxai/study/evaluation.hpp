@@ -132,7 +132,7 @@ struct Evaluation {
     false_winner.add(first.size() == 1 && !is_right ? 1 : 0);
     predicted.add(std::sqrt(variance / static_cast<double>(oracle.size())));
     half_width.add(estimate.half_width.mean());
-    cap.add(cap_of(estimate.query.question()));
+    cap.add(estimate.query.question().cap);
   }
 };
 

@@ -12,6 +12,7 @@
 
 #include <Eigen/Core>
 
+#include <hxai/household/repertoire.hpp>
 #include <hxai/household/shifting.hpp>
 #include <hxai/study/dice.hpp>
 #include <hxai/study/oracle.hpp>
@@ -93,13 +94,16 @@ namespace detail {
 
 /// The household's days over again, the same but for the target.
 inline Effects effects_on(const Readings& readings, const Intervention& plan, bool joins) {
-  const Observations observed = observe(readings, {.period = plan.period, .model = plan.prices});
-  const Eigen::MatrixXd kw = observed.data.features.leftCols(readings.kwh().cols());
+  const Dataset data = observe(readings, {.period = plan.period, .model = plan.prices});
+  const RowStarts& times = data.times;
+  Eigen::MatrixXd kw(times.size(), readings.kwh().cols());
+  for (Eigen::Index column = 0; const auto& category : readings.categories().names())
+    kw.col(column++) = data.feature_of(category);
   const Eigen::VectorXd total = kw.rowwise().sum();
-  const Eigen::VectorXd prices = observed.prices();
+  const Eigen::VectorXd prices = data.feature_of(price_player);
   const auto demand_of = [&](const Eigen::VectorXd& load, const Eigen::VectorXd& billed) {
-    return Demand{observed.by_time(std::chrono::hours{1}, load),
-                  observed.mean_inside(plan.peak, load), 24 * billed.cwiseProduct(prices).mean()};
+    return Demand{times.by_time(std::chrono::hours{1}, load), times.mean_inside(plan.peak, load),
+                  24 * billed.cwiseProduct(prices).mean()};
   };
 
   Effects effects{plan, readings.categories(), demand_of(total, total)};
@@ -109,10 +113,10 @@ inline Effects effects_on(const Readings& readings, const Intervention& plan, bo
     if (!joins) {
       after = effects.before;
     } else if (const auto* shift = std::get_if<Shift>(&plan.measure)) {
-      const auto [moved, off_the_peak] = shifted(observed, own, plan.peak, shift->off_peak);
+      const auto [moved, off_the_peak] = shifted(times, own, plan.peak, shift->off_peak);
       const Eigen::VectorXd load = total - own + moved;
-      after = demand_of(load, load - shift->discount * moved.cwiseProduct(
-                                                           observed.parts_inside(shift->off_peak)));
+      after = demand_of(
+          load, load - shift->discount * moved.cwiseProduct(times.parts_inside(shift->off_peak)));
       after.peak = effects.before.peak - off_the_peak;  // exact even if the peak splits an interval
     } else {
       const Eigen::VectorXd load = total - std::get<Upgrade>(plan.measure).saving * own;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <hxai/accountant/ica_accountant.hpp>
 #include <hxai/agreement/dealer.hpp>
-#include <hxai/agreement/ica_accountant.hpp>
 #include <hxai/agreement/querier.hpp>
 
 namespace hxai::study {

@@ -67,8 +67,9 @@ inline Oracle bound_for(const Oracle& oracle, const Query& query) {
 /// Explains the households in parallel, each thread holding one at a time.
 template <Population P, Explainer E>
 Oracle oracle_of(const P& population, const Query& query, const E& explainer,
-                 const Workers& workers = {}) {
+                 const Workers& workers = {}, const Repertoire& parts = {}) {
   if (population.size() == 0) throw InputError{"a study needs at least one household"};
+  if (const auto lack = parts.lack_of(query.request())) throw InputError{lack->message};
   const Readings& first = population[0];
   const Categories& categories = first.categories();
   const Layout layout = layout_for(first, query);
@@ -78,7 +79,7 @@ Oracle oracle_of(const P& population, const Query& query, const E& explainer,
     if (readings.categories() != categories || layout_for(readings, query) != layout) {
       throw InputError{concat("household ", index, " has another list of categories")};
     }
-    statistics[index] = statistic_of(readings, explainer, query, layout);
+    statistics[index] = statistic_of(readings, explainer, query, layout, parts);
   });
   return bound_all(categories, layout, std::move(statistics));
 }

@@ -1,5 +1,5 @@
 #pragma once
-// Evaluations as terminal tables and as JSON.
+// Evaluations as terminal tables.
 
 #include <cstddef>
 #include <ostream>
@@ -7,8 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <hxai/core/json.hpp>
-#include <hxai/core/table.hpp>
+#include <hxai/core/text_table.hpp>
 #include <hxai/study/evaluation.hpp>
 #include <hxai/zone/report.hpp>
 
@@ -18,20 +17,22 @@ namespace detail {
 inline void print_oracle(std::ostream& out, const Evaluation& evaluation) {
   const Layout& layout = evaluation.layout;
   out << "NOT PRIVATE: a study sees every household's noise-free answer.\n"
-      << to_string(evaluation.query.kind()) << ": " << layout.quantity() << "\nMean of "
+      << evaluation.query.kind() << ": " << layout.quantity() << "\nMean of "
       << counted(evaluation.households, "household") << ", "
-      << counted(evaluation.trials(), "trial") << ".\n\n";
+      << counted(evaluation.trials(), "trial") << ".\nThe model is "
+      << evaluation.query.scope().model.name() << ", and the mechanism "
+      << evaluation.query.scope().mechanism.name() << ".\n\n";
   const bool has_cap = layout.bound().has_headroom() && !evaluation.is_uncapped;
-  Table table{"lrr",
-              {"", "noise-free (" + layout.unit() + ')', has_cap ? "cut off by the cap" : ""}};
+  TextTable table{"lrr",
+                  {"", "noise-free (" + layout.unit() + ')', has_cap ? "cut off by the cap" : ""}};
   for (Eigen::Index label = 0; const auto& name : layout.labels()) {
-    table.add({name, fixed(evaluation.oracle[label], 4),
-               has_cap ? fixed(evaluation.cut_off[label], 4) : ""});
+    table.add({name, format_fixed(evaluation.oracle[label], 4),
+               has_cap ? format_fixed(evaluation.cut_off[label], 4) : ""});
     ++label;
   }
   out << table;
   if (has_cap) {
-    out << "  The cap of " << cap_of(evaluation.query.question()) << ' ' << layout.unit()
+    out << "  The cap of " << evaluation.query.question().cap << ' ' << layout.unit()
         << " scaled down " << counted(evaluation.capped, "household") << ".\n";
   }
   if (evaluation.is_uncapped)
@@ -53,7 +54,7 @@ void print_rows(std::ostream& out, std::span<const Evaluation> evaluations,
                 std::vector<std::string> heading, const Cells& cells_of) {
   const std::string alignment = "lr" + std::string(heading.size(), 'r') + 'l';
   heading.insert(heading.begin(), {"trust", "epsilon"});
-  Table table{alignment, std::move(heading)};
+  TextTable table{alignment, std::move(heading)};
   for (const auto& row : evaluations) {
     std::vector<std::string> cells = cells_of(row);
     cells.insert(cells.begin(), {to_string(row.query.trust()), to_string(row.query.epsilon())});
@@ -72,7 +73,7 @@ inline std::ostream& operator<<(std::ostream& out, std::span<const Evaluation> e
   if (evaluations.empty()) return out;
   detail::print_oracle(out, evaluations.front());
   const auto spread = [](const Score& score, int decimals) {
-    return fixed(score.mean(), decimals) + " ±" + fixed(score.deviation(), decimals);
+    return format_fixed(score.mean(), decimals) + " ±" + format_fixed(score.deviation(), decimals);
   };
 
   out << "\nCloseness to it (± is the standard deviation over trials)\n";
@@ -89,26 +90,27 @@ inline std::ostream& operator<<(std::ostream& out, std::span<const Evaluation> e
                      {"answered", "mean paid", "mean cap", "noise sd", "predicted", "each held",
                       "all held", "top claimed", "wrongly"},
                      [](const Evaluation& row) -> Cells {
-                       return {concat(row.paid.count()),
-                               fixed(row.paid.mean(), 2),
-                               row.cap.count() > 0 && has_cap(row.query.question())
-                                   ? fixed(row.cap.mean(), 2)
-                                   : "-",
-                               fixed(row.error.deviation(), 5),
-                               row.predicted.count() == 0 ? "-" : fixed(row.predicted.mean(), 5),
-                               percent(row.coverage),
-                               percent(row.joint_coverage),
-                               percent(row.top_claimed),
-                               percent(row.false_winner)};
+                       return {
+                           concat(row.paid.count()),
+                           format_fixed(row.paid.mean(), 2),
+                           row.cap.count() > 0 && row.query.question().has_cap()
+                               ? format_fixed(row.cap.mean(), 2)
+                               : "-",
+                           format_fixed(row.error.deviation(), 5),
+                           row.predicted.count() == 0 ? "-" : format_fixed(row.predicted.mean(), 5),
+                           percent(row.coverage),
+                           percent(row.joint_coverage),
+                           percent(row.top_claimed),
+                           percent(row.false_winner)};
                      });
 
-  if (evaluations.size() == 1 || is_by_time(evaluations.front().query.question())) return out;
+  if (evaluations.size() == 1 || evaluations.front().query.question().is_by_time()) return out;
   out << "\nRank flow: each label's mean place\n";
   detail::print_rows(out, evaluations, evaluations.front().layout.labels(),
                      [](const Evaluation& row) {
                        Cells cells(row.layout.labels().size());
                        for (Eigen::Index label = 0; auto& cell : cells)
-                         cell = fixed(row.mean_place(label++), 1);
+                         cell = format_fixed(row.mean_place(label++), 1);
                        return cells;
                      });
   return out;
@@ -116,62 +118,6 @@ inline std::ostream& operator<<(std::ostream& out, std::span<const Evaluation> e
 
 inline std::ostream& operator<<(std::ostream& out, const Evaluation& evaluation) {
   return out << std::span{&evaluation, 1};
-}
-
-inline void to_json(Json& json, const Score& score) {
-  json = {{"mean", score.mean()}, {"deviation", score.deviation()}};
-}
-
-inline void to_json(Json& json, const Evaluation& evaluation) {
-  const auto rate = [](const Score& score) {
-    return score.count() == 0 ? Json() : Json(score.mean());
-  };
-  Json flow;
-  for (const auto& row : evaluation.rank_flow.rowwise())
-    flow.push_back(std::vector<int>(row.begin(), row.end()));
-  json = {{"private", false},
-          {"query", evaluation.query.kind()},
-          {"quantity", evaluation.layout.quantity()},
-          {"unit", evaluation.layout.unit()},
-          {"households", evaluation.households},
-          {"epsilon", evaluation.query.epsilon().value()},
-          {"trust", evaluation.query.trust()},
-          {"method", evaluation.method},
-          {"answered", evaluation.paid.count()},
-          {"mean_paid", evaluation.paid.mean()},
-          {"trials", evaluation.trials()},
-          {"labels", evaluation.layout.labels()},
-          {"oracle", json_array(evaluation.oracle)},
-          {"cut_off", json_array(evaluation.cut_off)},
-          {"capped", evaluation.capped},
-          {"mean_cap", has_cap(evaluation.query.question()) ? rate(evaluation.cap) : Json()},
-          {"failed", evaluation.failed},
-          {"share_with_data", evaluation.with_data()},
-          {"mae", evaluation.mae},
-          {"cosine", evaluation.cosine},
-          {"spearman", evaluation.spearman},
-          {"top_found", evaluation.top_found.mean()},
-          {"noise_deviation", evaluation.error.deviation()},
-          {"predicted_deviation", rate(evaluation.predicted)},
-          {"sign_agreement", evaluation.signs},
-          {"top_k", evaluation.top},
-          {"top_k_overlap", evaluation.top_overlap},
-          {"rank_flow", flow},
-          {"top_claimed", rate(evaluation.top_claimed)},
-          {"false_winner", rate(evaluation.false_winner)},
-          {"half_width", rate(evaluation.half_width)},
-          {"coverage", rate(evaluation.coverage)},
-          {"joint_coverage", rate(evaluation.joint_coverage)}};
-}
-
-/// One trial, as a line of a draws file.
-inline Json draw_json(const ZoneEstimate& estimate, const Oracle& oracle) {
-  Json json = estimate;
-  json.erase("answered");
-  json["private"] = false;
-  json["oracle"] = json_array(
-      estimate.sizing_epsilon == Epsilon{} ? oracle.mean : bound_for(oracle, estimate.query).mean);
-  return json;
 }
 
 }  // namespace hxai::study

@@ -61,8 +61,8 @@ class Resampled {
 /// Explains each household of the source once, however often it was drawn.
 template <Population P, Explainer E>
 Oracle oracle_of(const Resampled<P>& population, const Query& query, const E& explainer,
-                 const Workers& workers = {}) {
-  const Oracle source = oracle_of(population.source(), query, explainer, workers);
+                 const Workers& workers = {}, const Repertoire& parts = {}) {
+  const Oracle source = oracle_of(population.source(), query, explainer, workers, parts);
   std::vector<Statistic> statistics;
   statistics.reserve(population.size());
   for (const auto index : population.drawn()) statistics.push_back(source.statistics[index]);

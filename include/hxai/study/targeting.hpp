@@ -9,7 +9,8 @@
 
 #include <Eigen/Core>
 
-#include <hxai/core/table.hpp>
+#include <hxai/core/text_table.hpp>
+#include <hxai/json/fields.hpp>
 #include <hxai/study/evaluate.hpp>
 #include <hxai/study/intervention.hpp>
 #include <hxai/zone/report.hpp>
@@ -85,26 +86,27 @@ inline Targeting compare_targeting(Effects effects, const std::vector<Evaluation
   return targeting;
 }
 
-inline Table table_of(const Targeting& targeting) {
-  Table table{"llrrrr",
-              {"targeted by", "target", "W off the peak", "of noise-free", "highest hour, W",
-               "off a day's bill"}};
+inline TextTable table_of(const Targeting& targeting) {
+  TextTable table{"llrrrr",
+                  {"targeted by", "target", "W off the peak", "of noise-free", "highest hour, W",
+                   "off a day's bill"}};
   for (const auto& method : targeting.methods) {
     const auto share = targeting.share(method);
     table.add({method.name, targeting.usual_target(method),
-               fixed(1000 * targeting.reduction(method), 1), share ? percent(*share, 1) : "-",
-               fixed(1000 * method.after.by_hour.maxCoeff(), 0),
-               fixed(targeting.saving(method), 3)});
+               format_fixed(1000 * targeting.reduction(method), 1),
+               share ? percent(*share, 1) : "-",
+               format_fixed(1000 * method.after.by_hour.maxCoeff(), 0),
+               format_fixed(targeting.saving(method), 3)});
   }
   return table;
 }
 
 inline std::string describe(const Effects& effects) {
-  return concat(to_string(effects.intervention), ". Before that, the average household draws ",
-                fixed(1000 * effects.before.peak, 0), " W at ",
-                to_string(effects.intervention.peak), " and ",
-                fixed(1000 * effects.before.by_hour.maxCoeff(), 0),
-                " W in its highest hour, and pays ", fixed(effects.before.bill, 2), " a day.");
+  return concat(
+      to_string(effects.intervention), ". Before that, the average household draws ",
+      format_fixed(1000 * effects.before.peak, 0), " W at ", to_string(effects.intervention.peak),
+      " and ", format_fixed(1000 * effects.before.by_hour.maxCoeff(), 0),
+      " W in its highest hour, and pays ", format_fixed(effects.before.bill, 2), " a day.");
 }
 
 inline std::ostream& operator<<(std::ostream& out, const Targeting& targeting) {

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include <hxai/core/error.hpp>
+#include <hxai/core/inline.hpp>
 #include <hxai/household/readings.hpp>
-#include <hxai/pilot/zone.hpp>
 #include <hxai/privacy/limits.hpp>
 #include <hxai/study/home.hpp>
 
@@ -50,7 +50,7 @@ class Homes {
         size_{options.households} {}
 
   std::size_t size() const { return size_; }
-  Home operator[](std::size_t index) const {
+  HXAI_INLINE Home operator[](std::size_t index) const {
     return simulate_home(*conditions_, {seed_, index + 1});
   }
   Iterator begin() const { return {*this, 0}; }
@@ -82,7 +82,7 @@ struct Town {
   }
 };
 
-inline Town simulate(const TownOptions& options = {}) {
+HXAI_INLINE Town simulate(const TownOptions& options = {}) {
   if (options.households == 0 || options.households > max_cohort) {
     throw InputError{
         concat("a town has 1 to ", max_cohort, " households, not ", options.households)};
@@ -91,37 +91,6 @@ inline Town simulate(const TownOptions& options = {}) {
     throw InputError{"a town is simulated for at most 10 years"};
   }
   return {appliances(), Homes{options}};
-}
-
-/// The town as a pilot zone, whose households have the paper's budget unless told otherwise.
-inline pilot::Zone zone_of(const Town& town, Epsilon budget = Epsilon{6.73}) {
-  pilot::Zone zone{.name = concat("simulated-", town.homes.seed()),
-                   .categories = town.categories,
-                   .period = town.conditions().period,
-                   .time_zone = {},
-                   .cap = Drivers{}.cap,
-                   .members = {},
-                   .cost = Cost{},
-                   .forecast = {.context = {"price", "weather"}}};
-  const auto shared = std::make_shared<const Town>(town);
-  zone.members.reserve(town.size());
-  for (std::size_t index = 0; index < town.size(); ++index) {
-    zone.members.push_back({concat("home", index + 1),
-                            {.budget = budget, .zone = zone.name, .service = zone.period},
-                            [shared, index](const auto& /*days*/, meter::Notes& /*none*/) {
-                              return (*shared)[index];
-                            }});
-  }
-  return zone;
-}
-
-/// Gives each member a most epsilon for one query, uniform between two values as in the paper.
-inline void draw_limits(pilot::Zone& zone, Epsilon low, Epsilon high, std::uint64_t seed) {
-  Dice dice{seed, max_cohort + 1};  // no home has this stream
-  for (auto& member : zone.members) {
-    member.policy.most_epsilon =
-        Epsilon{std::ceil(100 * dice.uniform(low.value(), high.value())) / 100};
-  }
 }
 
 }  // namespace hxai::study

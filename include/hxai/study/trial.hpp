@@ -75,7 +75,7 @@ inline ZoneEstimate run_split_trial(const Oracle& oracle, const Query& rehearsal
     ++households;
   }
   for (int aggregator = 0; aggregator < 2; ++aggregator)
-    add_aggregator_noise(sums, rehearsal.epsilon(), random);
+    add_aggregator_noise(sums, rehearsal.scope().mechanism, rehearsal.epsilon(), random);
   return split_estimate(rehearsal, oracle.layout, sums, households);
 }
 
@@ -109,7 +109,7 @@ ResultOf<A> run_allotted_trial(Epsilon published, const Oracle& oracle, const Qu
   if constexpr (std::same_as<ResultOf<A>, ZoneEstimate>) {
     Request request = rehearsal.request();
     Request earlier = request;
-    earlier.question = with_epsilon(earlier.question, published);
+    earlier.question = earlier.question.at(published);
     request.scope.allotments =
         allot(run_trial<A>(oracle, {std::move(earlier), {}}, summarizer, {}, random));
     const Query allotted{std::move(request), {}};
@@ -119,20 +119,22 @@ ResultOf<A> run_allotted_trial(Epsilon published, const Oracle& oracle, const Qu
   }
 }
 
-/// The same, with the cap that a first query sizes.
+/// The same, with the cap that a first query sizes, if so many households make that worth it.
 template <ScorableAggregator A, SummarizerFor<A> S>
-ResultOf<A> run_sized_trial(const Query& sizing, const Oracle& oracle, const S& summarizer,
-                            const std::vector<Epsilon>& limits, SeededRandomness& random) {
+ResultOf<A> run_sized_trial(std::size_t households, const Oracle& oracle, const Query& rehearsal,
+                            const S& summarizer, const std::vector<Epsilon>& limits,
+                            SeededRandomness& random) {
   if constexpr (std::same_as<ResultOf<A>, ZoneEstimate>) {
-    std::vector<Epsilon> for_sizing = limits;
-    std::ranges::replace_if(
-        for_sizing, [&](Epsilon limit) { return limit < *sizing.scope().sizes_for; }, Epsilon{});
-    const auto sizes =
-        run_trial<A>(bound_for(oracle, sizing), sizing, summarizer, for_sizing, random);
-    const Query query{sized(sizing.request(), cap_from(sizes)), {}};
-    auto estimate = run_trial<A>(bound_for(oracle, query), query, summarizer, limits, random);
-    note_sizing(estimate, sizes.households);
-    return estimate;
+    return *ask_sized(rehearsal.request(), [&](const Request& request) -> Outcome<ZoneEstimate> {
+      const auto& whole = request.scope.sizes_for;
+      if (!whole && !request.scope.sized_with)
+        return run_trial<A>(oracle, rehearsal, summarizer, limits, random);
+      if (whole && !is_worth_sizing(request, households)) return Denial{Reason::not_sized, {}};
+      std::vector<Epsilon> willing = limits;
+      std::ranges::replace_if(willing, [&](Epsilon limit) { return limit < whole; }, Epsilon{});
+      const Query query{request, {}};
+      return run_trial<A>(bound_for(oracle, query), query, summarizer, willing, random);
+    });
   } else {
     throw InputError{"sizing needs an aggregator that gives a ZoneEstimate"};
   }

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include <hxai/agreement/record.hpp>
+#include <hxai/accountant/bookkeeper.hpp>
 #include <hxai/privacy/split.hpp>
 #include <hxai/zone/local_sum.hpp>
 #include <hxai/zone/noised_sum.hpp>
@@ -31,12 +31,12 @@ class AggregatorParty {
   /// Without dealers, it keeps to the dealer of the first agreement that it accepts.
   explicit AggregatorParty(L ledger, std::vector<PublicKey> dealers = {}, Clock clock = system_now)
       : state_{std::make_shared<State>(
-            Record<L>{std::move(ledger), std::move(dealers), std::move(clock)})} {}
+            Bookkeeper<L>{std::move(ledger), std::move(dealers), std::move(clock)})} {}
 
-  const PublicKey& public_key() const { return state_->record.signing_key().public_key(); }
+  const PublicKey& public_key() const { return state_->books.signing_key().public_key(); }
 
-  void accept(const Agreement& agreement) const { state_->record.accept(agreement); }
-  void revoke(const Revocation& revocation) const { state_->record.revoke(revocation); }
+  void accept(const Agreement& agreement) const { state_->books.accept(agreement); }
+  void revoke(const Revocation& revocation) const { state_->books.revoke(revocation); }
 
   /// Enrolment is not stored: give it again after a restart.
   void enrol(const std::string& zone, const PublicKey& household) const {
@@ -46,8 +46,8 @@ class AggregatorParty {
 
   /// Why the entity may not ask this.
   std::optional<Denial> refusal(const Query& query) const {
-    return state_->record.transact(
-        [&](auto& transaction) { return state_->record.refusal(transaction, query); });
+    return state_->books.transact(
+        [&](auto& transaction) { return state_->books.refusal(transaction, query); });
   }
 
   /// Its place among the query's aggregators. Throws InputError if it may not serve the query.
@@ -55,13 +55,13 @@ class AggregatorParty {
     if (const auto denial = refusal(query))
       throw InputError{"the aggregator refuses: " + denial->message};
     const auto& keys = query.request().aggregators;
-    if (!contains(keys, public_key())) throw InputError{"the query does not name this aggregator"};
+    if (!has_item(keys, public_key())) throw InputError{"the query does not name this aggregator"};
     return keys[0] == public_key() ? 0 : 1;
   }
 
   /// Throws InputError unless a household that is enrolled in the zone signed it.
-  Share open(ByteView sealed, const std::string& zone) const {
-    Share share = Share::open(sealed, state_->opener, public_key());
+  SecretShare open(ByteView sealed, const std::string& zone) const {
+    SecretShare share = SecretShare::open(sealed, state_->opener, public_key());
     const std::shared_lock lock{state_->roll_mutex};
     const auto roll = state_->roll.find(zone);
     if (roll == state_->roll.end() || !roll->second.contains(share.household)) {
@@ -72,7 +72,7 @@ class AggregatorParty {
 
   /// What it published for a query, encoded.
   std::optional<Bytes> stored(const Query& query) const {
-    return state_->record.transact([&](const auto& transaction) {
+    return state_->books.transact([&](const auto& transaction) {
       const Bytes* sum = transaction.accounts->published(query);
       return sum != nullptr ? std::optional{*sum} : std::nullopt;
     });
@@ -97,7 +97,7 @@ class AggregatorParty {
   Outcome<Bytes> publish(const Query& query, NoisedSum sum) const {
     return answer_once(query, sum, [&](Date today) {
       Randomness secure;
-      add_aggregator_noise(sum.values, query.epsilon(), secure);
+      add_aggregator_noise(sum.values, query.scope().mechanism, query.epsilon(), secure);
       sum.date = today;
       return sum.encode();
     });
@@ -107,8 +107,8 @@ class AggregatorParty {
   template <class Sum, class Answer>
   Outcome<Bytes> answer_once(const Query& query, const Sum& sum, const Answer& answer) const {
     const std::size_t households = sum.cohort.size();
-    return state_->record.transact([&](auto& transaction) -> Outcome<Bytes> {
-      if (auto denial = state_->record.refusal(transaction, query)) return *denial;
+    return state_->books.transact([&](auto& transaction) -> Outcome<Bytes> {
+      if (auto denial = state_->books.refusal(transaction, query)) return *denial;
       if (const Bytes* first = transaction.accounts->published(query)) return *first;
       if (households < query.scope().min_cohort) {
         return Denial{Reason::cohort_too_small,
@@ -124,9 +124,9 @@ class AggregatorParty {
   }
 
   struct State {
-    explicit State(Record<L> kept) : record{std::move(kept)}, opener{record.signing_key()} {}
+    explicit State(Bookkeeper<L> kept) : books{std::move(kept)}, opener{books.signing_key()} {}
 
-    Record<L> record;
+    Bookkeeper<L> books;
     Opener opener;
     std::shared_mutex roll_mutex;
     std::map<std::string, std::unordered_set<PublicKey>> roll;

@@ -37,9 +37,9 @@ inline std::string data_sentence(const ZoneEstimate& estimate) {
 
 inline std::string cap_sentence(const ZoneEstimate& estimate) {
   const auto& [share, low, high] = *estimate.clipped;
-  const auto cap = estimate.headroom ? concat("the cap of ", cap_of(estimate.query.question()), ' ',
-                                              estimate.unit)
-                                     : "their cap";
+  const auto cap = estimate.headroom
+                       ? concat("the cap of ", estimate.query.question().cap, ' ', estimate.unit)
+                       : "their cap";
   if (shows_clipping(estimate)) {
     return concat(percent(share), " of those passed ", cap, in_brackets(low, high),
                   ", so the values leave out part of their load.");

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <hxai/agreement/record.hpp>
+#include <hxai/accountant/bookkeeper.hpp>
 #include <hxai/zone/estimate.hpp>
 
 namespace hxai {
@@ -18,10 +18,10 @@ class Bulletin {
  public:
   /// The ledger keeps the agreements and revocations of those who may ask.
   Bulletin(const PublicKey& dealer, L ledger, Clock clock = system_now)
-      : record_{std::move(ledger), {dealer}, std::move(clock)} {}
+      : books_{std::move(ledger), {dealer}, std::move(clock)} {}
 
-  void accept(const Agreement& agreement) { record_.accept(agreement); }
-  void revoke(const Revocation& revocation) { record_.revoke(revocation); }
+  void accept(const Agreement& agreement) { books_.accept(agreement); }
+  void revoke(const Revocation& revocation) { books_.revoke(revocation); }
 
   /// It replaces an earlier estimate of the same thing.
   void publish(const ZoneEstimate& estimate) {
@@ -32,7 +32,7 @@ class Bulletin {
   /// The estimate on the query's subject, at whatever epsilon, cap and round it was made.
   Outcome<ZoneEstimate> answer(const Query& query) {
     const auto denial =
-        record_.transact([&](auto& transaction) { return record_.refusal(transaction, query); });
+        books_.transact([&](auto& transaction) { return books_.refusal(transaction, query); });
     if (denial) return *denial;
     const auto found = estimates_.find(topic_of(query.scope().zone, query));
     if (found == estimates_.end() || found->second.households < query.scope().min_cohort) {
@@ -43,10 +43,10 @@ class Bulletin {
 
  private:
   static std::string topic_of(const std::string& zone, const Query& query) {
-    return zone + '\n' + canonical(subject_of(query.request()));
+    return zone + '\n' + subject_of(query.request()).json();
   }
 
-  Record<L> record_;
+  Bookkeeper<L> books_;
   std::map<std::string, ZoneEstimate> estimates_;
 };
 

@@ -31,11 +31,11 @@ struct Claims {
     return std::ranges::binary_search(orders, std::pair{a, b});
   }
   bool above(std::string_view a, std::string_view b) const {
-    return above(position_of(labels, a), position_of(labels, b));
+    return above(position_of("label", labels, a), position_of("label", labels, b));
   }
 
   bool has_sign(std::size_t label) const {
-    return contains(positive, label) || contains(negative, label);
+    return has_item(positive, label) || has_item(negative, label);
   }
 
   /// Nothing if noise or clipping hides which it is.

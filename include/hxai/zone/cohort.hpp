@@ -7,13 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include <hxai/agreement/layout.hpp>
-#include <hxai/agreement/query.hpp>
 #include <hxai/core/categories.hpp>
 #include <hxai/core/error.hpp>
 #include <hxai/privacy/limits.hpp>
 #include <hxai/privacy/release.hpp>
-#include <hxai/zone/estimate.hpp>
+#include <hxai/query/layout.hpp>
+#include <hxai/query/query.hpp>
 
 namespace hxai {
 
@@ -42,9 +41,13 @@ class Cohort {
     if (!query_.request().allows(release.charge().epsilon)) {
       throw InputError{"the release was drawn at an epsilon that the query does not allow"};
     }
-    check_cohort_size(size() + 1);
-    if (!households_.insert(release.charge().household).second) throw counted_twice();
+    admit(release.charge().household, has_no_flags);
     answered_ = std::max(answered_, release.charge().date);
+  }
+
+  void admit(const PublicKey& household, bool has_no_flags) {
+    check_cohort_size(size() + 1);
+    if (!households_.insert(household).second) throw counted_twice();
     earlier_ += has_no_flags ? 1 : 0;
   }
 
@@ -69,15 +72,6 @@ class Cohort {
     if (ready()) return;
     throw InputError{concat(counted(size(), "household"), " answered, and the minimum cohort is ",
                             query_.scope().min_cohort)};
-  }
-
-  /// For these households, from their mean on the grid and its error as a fraction of `grid_steps`.
-  ZoneEstimate estimate(const std::vector<double>& steps, NoiseSum error) const {
-    ZoneEstimate estimate{query_, layout_, {steps, std::move(error), size(), earlier_}};
-    estimate.answered = answered_;
-    estimate.members =
-        std::make_shared<const std::vector<PublicKey>>(households_.begin(), households_.end());
-    return estimate;
   }
 
   /// Ascending.

@@ -12,25 +12,18 @@
 
 #include <Eigen/Core>
 
-#include <hxai/agreement/layout.hpp>
-#include <hxai/agreement/query.hpp>
 #include <hxai/core/calendar.hpp>
-#include <hxai/privacy/noise_sum.hpp>
+#include <hxai/privacy/error_law.hpp>
+#include <hxai/query/layout.hpp>
+#include <hxai/query/query.hpp>
 #include <hxai/zone/ratio.hpp>
 
 namespace hxai {
 
-inline std::size_t position_of(const std::vector<std::string>& labels, std::string_view label) {
-  const auto found = std::ranges::find(labels, label);
-  if (found == labels.end())
-    throw InputError{concat("there is no label ", quote(label), " among ", join(labels))};
-  return static_cast<std::size_t>(found - labels.begin());
-}
-
 /// The mean of what some households released.
 struct ReleasedMean {
   std::vector<double> steps;
-  NoiseSum noise;  ///< The law of each step's error, as a fraction of `grid_steps`.
+  ErrorLaw noise;  ///< The law of each step's error, as a fraction of `grid_steps`.
   std::size_t households = 0;
   std::size_t earlier = 0;  ///< Of them, those whose release is in format 1, which has no flags.
 };
@@ -57,6 +50,7 @@ struct ZoneEstimate {
   Query query;                                 ///< For a region, that of one of its zones.
   std::string zone = query.scope().zone;       ///< Or a region's name.
   std::optional<Trust> trust = query.trust();  ///< None for a region whose zones differ in it.
+  std::string mechanism = query.scope().mechanism.name();  ///< Or "mixed", likewise.
   std::string quantity;
   std::string unit;
   std::size_t households = 0;
@@ -67,6 +61,7 @@ struct ZoneEstimate {
   Epsilon most_epsilon = query.epsilon();
   /// What they paid beforehand to size the cap.
   Epsilon sizing_epsilon = query.scope().sized_with.value_or(Epsilon{});
+  double delta = (query.scope().sized_with ? 2 : 1) * query.scope().mechanism.delta();  ///< In all.
   bool is_cap_unchecked = false;  ///< Nobody declared it, and sizing could have missed many homes.
   Date answered{};                ///< When the latest release was drawn.
 
@@ -82,9 +77,11 @@ struct ZoneEstimate {
 
   Bound bound;
   std::vector<double> steps;  ///< The mean as it was released.
-  NoiseSum noise;             ///< Of each of those, as a fraction of `grid_steps`.
+  ErrorLaw noise;             ///< Of each of those, as a fraction of `grid_steps`.
 
-  Value operator[](std::string_view label) const { return at(position_of(labels, label), margin_); }
+  Value operator[](std::string_view label) const {
+    return at(position_of("label", labels, label), margin_);
+  }
   Eigen::VectorXd low() const { return each(&Value::low); }
   Eigen::VectorXd high() const { return each(&Value::high); }
 

@@ -36,7 +36,7 @@ inline std::string listed(const ZoneEstimate& estimate, const std::vector<std::s
   std::vector<std::string> items;
   for (std::size_t at = 0; at < positions.size(); ++at) {
     items.push_back(estimate.labels[positions[at]]);
-    if (!is_by_time(estimate.query.question())) continue;
+    if (!estimate.query.question().is_by_time()) continue;
     while (at + 1 < positions.size() && positions[at + 1] == positions[at] + 1) ++at;
     const auto end = positions[at] + 1;
     items.back() += '-' + (end < estimate.labels.size() ? estimate.labels[end] : "24:00");
@@ -47,7 +47,7 @@ inline std::string listed(const ZoneEstimate& estimate, const std::vector<std::s
 }
 
 inline std::string amount(const ZoneEstimate& estimate, double value) {
-  return fixed(value, decimals_for(estimate.half_width.minCoeff())) +
+  return format_fixed(value, decimals_for(estimate.half_width.minCoeff())) +
          (estimate.unit == "share" ? "" : ' ' + estimate.unit);
 }
 
@@ -103,6 +103,12 @@ inline void describe_order(const ZoneEstimate& estimate, const Claims& claims,
 
 }  // namespace detail
 
+/// The parts that made it, besides its question.
+inline std::string method_of(const ZoneEstimate& estimate) {
+  return concat("The model is ", estimate.query.scope().model.name(), ", and the mechanism ",
+                estimate.mechanism, and_delta(estimate.delta), '.');
+}
+
 /// What introduces the findings.
 inline std::string confidence_in(const ZoneEstimate& estimate) {
   return concat("With 95% confidence in all of it together",
@@ -143,13 +149,21 @@ inline void advise_on_noise(const ZoneEstimate& estimate, const Claims& claims,
       radius / std::max(10.0, 2 * static_cast<double>(estimate.labels.size()));
   const double factor = std::max(2.0, std::ceil(gap / worth_seeing));
   const double growth = estimate.trust == Trust::split ? factor : factor * factor;
-  sentences.push_back(concat("Gaps under ", amount(estimate, gap), " may be noise. Seeing gaps of ",
-                             amount(estimate, gap / factor), " takes about ",
-                             fixed(static_cast<double>(estimate.households) * growth, 0),
-                             " households, or ", fixed(factor, 0), " times the epsilon."));
+  const auto noise_at = [&](Epsilon epsilon) {
+    return estimate.query.scope().mechanism.error(epsilon).deviation();
+  };
+  const Epsilon paid = estimate.query.epsilon();
+  const Epsilon enough = least_epsilon(noise_at, noise_at(paid) / factor);
+  sentences.push_back(concat(
+      "Gaps under ", amount(estimate, gap), " may be noise. Seeing gaps of ",
+      amount(estimate, gap / factor), " takes about ",
+      format_fixed(static_cast<double>(estimate.households) * growth, 0), " households",
+      enough < max_query_epsilon
+          ? concat(", or ", format_fixed(enough.value() / paid.value(), 0), " times the epsilon.")
+          : "."));
   const double root = std::sqrt(static_cast<double>(estimate.households) / 2);
   if (estimate.trust == Trust::local && root >= 2) {
-    sentences.push_back("Split trust would cut the noise " + fixed(root, 0) +
+    sentences.push_back("Split trust would cut the noise " + format_fixed(root, 0) +
                         " times at the same cost.");
   }
 }
@@ -158,9 +172,9 @@ inline void advise_on_noise(const ZoneEstimate& estimate, const Claims& claims,
 inline void advise_on_headroom(const ZoneEstimate& estimate, std::vector<std::string>& sentences) {
   const auto [unused, low, high] = estimate.unused();
   if (low >= 1 || high <= 0) return;  // impossible, so it is all noise
-  std::string text = concat("On average, ", percent_range(std::max(low, 0.0), std::min(high, 1.0)),
-                            " of the cap of ", cap_of(estimate.query.question()), ' ',
-                            estimate.unit, " goes unused.");
+  std::string text =
+      concat("On average, ", percent_range(std::max(low, 0.0), std::min(high, 1.0)),
+             " of the cap of ", estimate.query.question().cap, ' ', estimate.unit, " goes unused.");
   if (high < 0.15) text += " It is tight: large homes are scaled down to it.";
   if (low > 0.7 && estimate.clipped->high < 0.1 && estimate.sizing_epsilon == Epsilon{}) {
     text += " It is loose: a lower cap would cut the noise in proportion.";

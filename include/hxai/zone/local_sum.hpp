@@ -12,7 +12,7 @@
 
 namespace hxai {
 
-/// What an aggregator publishes under local trust: all that the plain mean and its intervals need.
+/// What an aggregator publishes under local trust: all that a mean and its intervals need.
 struct LocalSum {
   static constexpr std::int64_t format = 2;
 
@@ -24,12 +24,14 @@ struct LocalSum {
   std::vector<PublicKey> cohort;              ///< Ascending.
   std::size_t earlier = 0;                    ///< Of them, those whose release is in format 1.
   std::size_t refused = 0;
+  Weighting weighting = Weighting::plain;  ///< The values are that mean times the cohort's size.
 
   Bytes encode() const {
     ByteWriter writer;
     writer.integer(format);
     writer.integer(static_cast<std::int64_t>(earlier));
     writer.integer(static_cast<std::int64_t>(refused));
+    writer.integer(static_cast<std::int64_t>(weighting));
     writer.raw(query.bytes);
     writer.raw(labels.bytes);
     writer.integer(date.time_since_epoch().count());
@@ -48,6 +50,7 @@ struct LocalSum {
     const bool is_earlier = is_earlier_sum(reader, format);
     const std::size_t earlier = is_earlier ? 0 : read_households(reader);
     const std::size_t refused = is_earlier ? 0 : read_households(reader);
+    const bool is_weighted = !is_earlier && reader.integer() != 0;
     LocalSum sum{{reader.raw<32>()},
                  {reader.raw<32>()},
                  date_from(reader.integer()),
@@ -66,13 +69,13 @@ struct LocalSum {
     if (sum.cohort.size() != total) throw InputError{"the sum's counts do not match its cohort"};
     sum.earlier = is_earlier ? total : earlier;
     sum.refused = refused;
+    sum.weighting = is_weighted ? Weighting::precision : Weighting::plain;
     return sum;
   }
 };
 
-/// The querying entity's step. Throws InputError unless the sum answers its query.
-inline ZoneEstimate combine(const Categories& categories, const Query& query, const LocalSum& sum) {
-  const Layout layout{categories, query};
+/// The entity's step. Throws InputError unless the sum answers its query.
+inline ZoneEstimate combine(const Layout& layout, const Query& query, const LocalSum& sum) {
   const auto values = checked_values(query, layout, sum);
   for (const auto& [epsilon, count] : sum.households) {
     if (query.request().allows(epsilon)) continue;
@@ -81,7 +84,7 @@ inline ZoneEstimate combine(const Categories& categories, const Query& query, co
                             ", which the query's epsilon and floor do not allow")};
   }
   ReleasedMean mean = mean_of(layout.bound(), values, sum.cohort.size(),
-                              mean_noise(sum.households, Weighting::plain));
+                              query.request().noise(sum.households, sum.weighting));
   mean.earlier = sum.earlier;
   ZoneEstimate estimate{query, layout, std::move(mean)};
   estimate.refused = sum.refused;
@@ -89,7 +92,12 @@ inline ZoneEstimate combine(const Categories& categories, const Query& query, co
   estimate.least_epsilon = sum.households.begin()->first;
   estimate.most_epsilon = sum.households.rbegin()->first;
   estimate.answered = sum.date;
+  if (sum.weighting == Weighting::precision) estimate.quantity += ", weighted by precision";
   return estimate;
+}
+
+inline ZoneEstimate combine(const Categories& categories, const Query& query, const LocalSum& sum) {
+  return combine(Layout{categories, query}, query, sum);
 }
 
 }  // namespace hxai

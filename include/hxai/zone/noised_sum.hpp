@@ -9,29 +9,29 @@
 #include <vector>
 
 #include <hxai/privacy/accuracy.hpp>
-#include <hxai/privacy/share.hpp>
+#include <hxai/privacy/secret_share.hpp>
 #include <hxai/zone/sum_checks.hpp>
 
 namespace hxai {
 
 /// Which release of which household. Two aggregators agree on a list of these.
-using Report = std::pair<PublicKey, Nonce>;
+using ReleaseId = std::pair<PublicKey, Nonce>;
 
-inline void write_reports(ByteWriter& writer, const std::vector<Report>& reports) {
-  for (const auto& [household, report] : reports) {
+inline void write_release_ids(ByteWriter& writer, const std::vector<ReleaseId>& releases) {
+  for (const auto& [household, nonce] : releases) {
     writer.raw(household.bytes);
-    writer.raw(report.bytes);
+    writer.raw(nonce.bytes);
   }
 }
 
 /// Up to the end.
-inline std::vector<Report> read_reports(ByteReader& reader) {
-  std::vector<Report> reports;
+inline std::vector<ReleaseId> read_release_ids(ByteReader& reader) {
+  std::vector<ReleaseId> releases;
   while (!reader.done()) {
     const PublicKey household{reader.raw<32>()};
-    reports.emplace_back(household, Nonce{reader.raw<16>()});
+    releases.emplace_back(household, Nonce{reader.raw<16>()});
   }
-  return reports;
+  return releases;
 }
 
 /// What one aggregator publishes. Alone it is uniformly random.
@@ -43,8 +43,8 @@ struct NoisedSum {
   std::size_t role;
   Date date;
   std::vector<std::int64_t> values;
-  std::vector<Report> cohort;  ///< Sorted.
-  std::size_t earlier = 0;     ///< Of them, those whose share is in format 1.
+  std::vector<ReleaseId> cohort;  ///< Sorted.
+  std::size_t earlier = 0;        ///< Of them, those whose share is in format 1.
 
   Bytes encode() const {
     ByteWriter writer;
@@ -55,7 +55,7 @@ struct NoisedSum {
     writer.integer(static_cast<std::int64_t>(role));
     writer.integer(date.time_since_epoch().count());
     writer.integers(values);
-    write_reports(writer, cohort);
+    write_release_ids(writer, cohort);
     return std::move(writer).take();
   }
 
@@ -65,7 +65,7 @@ struct NoisedSum {
     const std::size_t earlier = is_earlier ? 0 : read_households(reader);
     NoisedSum sum{
         {reader.raw<32>()},          {reader.raw<32>()}, static_cast<std::size_t>(reader.integer()),
-        date_from(reader.integer()), reader.integers(),  read_reports(reader)};
+        date_from(reader.integer()), reader.integers(),  read_release_ids(reader)};
     sum.earlier = is_earlier ? sum.cohort.size() : earlier;
     return sum;
   }
@@ -76,12 +76,12 @@ inline ZoneEstimate split_estimate(const Query& query, const Layout& layout,
                                    std::span<const std::int64_t> sums, std::size_t households,
                                    std::size_t earlier = 0) {
   ReleasedMean mean = mean_of(layout.bound(), sums, households,
-                              predicted_noise(1, query.epsilon(), households, Trust::split));
+                              query.request().noise({{query.epsilon(), households}}));
   mean.earlier = earlier;
   return {query, layout, std::move(mean)};
 }
 
-/// The querying entity's step. Throws InputError unless these are the two halves of its query's
+/// The entity's step. Throws InputError unless these are the two halves of its query's
 /// answer.
 inline ZoneEstimate combine(const Categories& categories, const Query& query,
                             const NoisedSum& first, const NoisedSum& second) {
@@ -97,7 +97,7 @@ inline ZoneEstimate combine(const Categories& categories, const Query& query,
   estimate.answered = std::max(first.date, second.date);
   std::vector<PublicKey> members;
   members.reserve(first.cohort.size());
-  for (const auto& report : first.cohort) members.push_back(report.first);
+  for (const auto& [household, nonce] : first.cohort) members.push_back(household);
   estimate.members = std::make_shared<const std::vector<PublicKey>>(std::move(members));
   return estimate;
 }

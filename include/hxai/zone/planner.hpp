@@ -9,8 +9,7 @@
 #include <span>
 #include <string>
 
-#include <hxai/core/json.hpp>
-#include <hxai/core/table.hpp>
+#include <hxai/core/text_table.hpp>
 #include <hxai/privacy/accuracy.hpp>
 #include <hxai/privacy/bound.hpp>
 #include <hxai/zone/findings.hpp>
@@ -26,6 +25,7 @@ struct PlanGoal {
   double radius = 1;  ///< The cap, or 1 for shares.
   std::size_t labels = 8;
   Epsilon budget{6.73};
+  Mechanism mechanism = LaplaceMechanism{};
 };
 
 /// What a query would give. It follows from public facts, so it costs nothing.
@@ -44,7 +44,7 @@ struct Plan {
 namespace detail {
 
 inline double accuracy_of(const PlanGoal& goal, Epsilon epsilon, std::size_t households) {
-  return predicted_noise(goal.radius, epsilon, households, goal.trust).half_width();
+  return predicted_noise(goal.radius, epsilon, households, goal.trust, goal.mechanism).half_width();
 }
 
 inline std::size_t fewest_households(const PlanGoal& goal) {
@@ -55,13 +55,6 @@ inline std::size_t fewest_households(const PlanGoal& goal) {
     (accuracy_of(goal, *goal.epsilon, middle) <= *goal.accuracy ? enough : too_few) = middle;
   }
   return enough;
-}
-
-/// Rounded up to a thousandth.
-inline Epsilon least_epsilon(const PlanGoal& goal) {
-  const double exact = accuracy_of(goal, Epsilon{1}, *goal.households) / *goal.accuracy;
-  return Epsilon{std::clamp(std::ceil(1000 * exact) / 1000, min_query_epsilon.value(),
-                            max_query_epsilon.value())};
 }
 
 inline void check(const PlanGoal& goal) {
@@ -84,8 +77,12 @@ inline Plan plan(const PlanGoal& goal) {
   detail::check(goal);
   const std::size_t households =
       goal.households ? *goal.households : detail::fewest_households(goal);
-  const Epsilon epsilon = goal.epsilon ? *goal.epsilon : detail::least_epsilon(goal);
-  const NoiseSum noise = predicted_noise(goal.radius, epsilon, households, goal.trust);
+  const auto accuracy_at = [&](Epsilon each) {
+    return detail::accuracy_of(goal, each, households);
+  };
+  const Epsilon epsilon = goal.epsilon ? *goal.epsilon : least_epsilon(accuracy_at, *goal.accuracy);
+  const ErrorLaw noise =
+      predicted_noise(goal.radius, epsilon, households, goal.trust, goal.mechanism);
   const double accuracy = noise.half_width();
   return {.trust = goal.trust,
           .feasible = accuracy <= goal.accuracy.value_or(accuracy) * (1 + 1e-9),
@@ -99,14 +96,14 @@ inline Plan plan(const PlanGoal& goal) {
 }
 
 inline std::ostream& operator<<(std::ostream& out, std::span<const Plan> plans) {
-  Table table{"lrrrrrrrl",
-              {"trust", "households", "epsilon", "accuracy", "noise sd", "least gap", "error bound",
-               "queries"}};
+  TextTable table{"lrrrrrrrl",
+                  {"trust", "households", "epsilon", "accuracy", "noise sd", "least gap",
+                   "error bound", "queries"}};
   for (const auto& plan : plans) {
     const int decimals = decimals_for(plan.accuracy) + 1;
     table.add({to_string(plan.trust), concat(plan.households), to_string(plan.epsilon),
-               "±" + fixed(plan.accuracy, decimals), fixed(plan.deviation, decimals),
-               fixed(plan.least_gap, decimals), fixed(plan.error_bound, decimals),
+               "±" + format_fixed(plan.accuracy, decimals), format_fixed(plan.deviation, decimals),
+               format_fixed(plan.least_gap, decimals), format_fixed(plan.error_bound, decimals),
                concat(plan.queries), plan.feasible ? "" : "out of reach; this is the nearest"});
   }
   return out << table
@@ -115,14 +112,6 @@ inline std::ostream& operator<<(std::ostream& out, std::span<const Plan> plans) 
                 "  error bound: the paper's, on the mean absolute error of the zone's mean, summed "
                 "over labels\n"
                 "  queries: how many of these a household's budget pays for\n";
-}
-
-inline void to_json(Json& json, const Plan& plan) {
-  json = {{"trust", plan.trust},           {"feasible", plan.feasible},
-          {"households", plan.households}, {"epsilon", plan.epsilon.value()},
-          {"accuracy", plan.accuracy},     {"deviation", plan.deviation},
-          {"least_gap", plan.least_gap},   {"error_bound", plan.error_bound},
-          {"queries", plan.queries}};
 }
 
 }  // namespace hxai

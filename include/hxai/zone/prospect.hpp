@@ -5,7 +5,6 @@
 #include <ostream>
 #include <string>
 
-#include <hxai/core/json.hpp>
 #include <hxai/zone/findings.hpp>
 
 namespace hxai {
@@ -13,8 +12,8 @@ namespace hxai {
 /// How exact an answer would be, known before anyone pays.
 struct Prospect {
   /// `noise` is that of the mean, for a radius of 1.
-  Prospect(const Query& query, const Layout& layout, const NoiseSum& noise, Epsilon sizing = {})
-      : cap{cap_of(query.question())}, unit{layout.unit()}, sizing_epsilon{sizing} {
+  Prospect(const Query& query, const Layout& layout, const ErrorLaw& noise, Epsilon sizing = {})
+      : cap{query.question().cap}, unit{layout.unit()}, sizing_epsilon{sizing} {
     for (std::size_t label = 0; label < layout.labels().size(); ++label) {
       half_width = std::max(half_width, layout.bound().reach(label));
     }
@@ -31,7 +30,7 @@ struct Prospect {
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Prospect& prospect) {
-  const auto width = fixed(prospect.half_width, decimals_for(prospect.half_width));
+  const auto width = format_fixed(prospect.half_width, decimals_for(prospect.half_width));
   if (prospect.sizing_epsilon != Epsilon{}) {
     out << "Of that cost, " << prospect.sizing_epsilon << " would size the cap. At a cap of "
         << prospect.cap << ", a";
@@ -40,12 +39,6 @@ inline std::ostream& operator<<(std::ostream& out, const Prospect& prospect) {
   }
   return out << " 95% interval would be ±" << width << " (" << prospect.unit
              << "), or wider if homes lack data.\n";
-}
-
-inline void to_json(Json& json, const Prospect& prospect) {
-  json = {{"half_width", prospect.half_width},
-          {"unit", prospect.unit},
-          {"sizing_epsilon", prospect.sizing_epsilon.value()}};
 }
 
 }  // namespace hxai

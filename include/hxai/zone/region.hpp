@@ -20,8 +20,8 @@ class Region {
  public:
   explicit Region(std::string name) : name_{std::move(name)} { check_name("region", name_); }
 
-  /// Parts may differ in entity, epsilon, cap and trust model. Throws InputError, and stays as it
-  /// was, for another question or a household that is already counted.
+  /// Parts may differ in entity, epsilon, cap, mechanism and trust model. Throws InputError, and
+  /// stays as it was, for another question or a household that is already counted.
   void add(const ZoneEstimate& part) {
     if (!part.members || part.members->empty())
       throw InputError{"the estimate does not say whom it covers"};
@@ -74,21 +74,24 @@ class Region {
           std::min(region.least_epsilon, part.least_epsilon + part.sizing_epsilon);
       region.most_epsilon = std::max(region.most_epsilon, part.most_epsilon + part.sizing_epsilon);
       region.answered = std::max(region.answered, part.answered);
+      region.delta = std::max(region.delta, part.delta);
+      if (region.mechanism != part.mechanism) region.mechanism = "mixed";
       if (region.trust != part.trust) region.trust.reset();
     }
     region.estimate_from(std::move(all));
     if (!has_one_cap) region.headroom.reset();
     return region;
   }
+  void finish() const& = delete;  // it uses this up, so write std::move(x).finish()
 
  private:
   static bool is_same_question(const ZoneEstimate& a, const ZoneEstimate& b) {
     const auto question_of = [](const ZoneEstimate& estimate) {
       const Request& request = estimate.query.request();
-      Json subject = subject_of(request);
-      subject.erase("categories");  // the labels say it, whether the query listed all or none
-      return std::tuple{subject, estimate.labels, estimate.quantity, request.scope.allotments,
-                        request.rehearsal};
+      Parameters subject = subject_of(request);
+      subject.set("categories", {});  // the labels say it, whether the query listed all or none
+      return std::tuple{subject.json(), estimate.labels, estimate.quantity,
+                        request.scope.allotments, request.rehearsal};
     };
     return question_of(a) == question_of(b);
   }

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <optional>
 
 #include <hxai/privacy/accuracy.hpp>
+#include <hxai/query/denial.hpp>
 #include <hxai/zone/estimate.hpp>
 
 namespace hxai {
@@ -18,15 +20,15 @@ inline std::optional<Request> sizing_of(Request request) {
     return std::nullopt;
   request.scope.sizes_for = request.ceiling();
   request.scope.floor.reset();
-  request.question = with_epsilon(request.question, quarter);
+  request.question = request.question.at(quarter);
   return request;
 }
 
 /// The second query.
 inline Request sized(const Request& sizing, double cap) {
   Request request = sizing.unsized();
-  request.question =
-      with_cap(with_epsilon(request.question, request.ceiling() - sizing.ceiling()), cap);
+  request.question.epsilon = request.ceiling() - sizing.ceiling();
+  request.question.cap = cap;
   request.scope.sized_with = sizing.ceiling();
   return request;
 }
@@ -49,8 +51,9 @@ inline constexpr std::size_t nearby_doublings = 4;
 /// Whether a fifth of so many households would stand out in any bin. If not, a cap that is sized to
 /// the others could cut them off unseen.
 inline bool is_worth_sizing(const Request& sizing, std::size_t households) {
-  return households > 0 && predicted_noise(1, sizing.ceiling(), households, sizing.trust())
-                                   .half_width(detail::sure_anywhere) <= detail::least_seen;
+  return households > 0 &&
+         sizing.noise({{sizing.ceiling(), households}}).half_width(detail::sure_anywhere) <=
+             detail::least_seen;
 }
 
 /// The cap of the highest bin that stands out from the noise, or else the query's own.
@@ -63,7 +66,7 @@ inline double cap_from(const ZoneEstimate& sizes) {
   sizes.released.maxCoeff(&commonest);
   auto top = static_cast<std::size_t>(commonest);
   const double sure = sizes.noise.half_width(detail::sure_anywhere);
-  const double own = cap_of(sizes.query.question());
+  const double own = sizes.query.question().cap;
   if (!sizes.with_data || share(top) <= sure) return own;
   const double nearly_sure = sizes.noise.half_width(detail::sure_nearby);
   for (std::size_t bin = top + 1; bin < caps.size(); ++bin) {
@@ -76,15 +79,33 @@ inline double cap_from(const ZoneEstimate& sizes) {
 /// Tells an estimate that its cap was left to sizing, and how many households answered that: none
 /// if it was not worth doing.
 inline void note_sizing(ZoneEstimate& estimate, std::size_t sized_by) {
-  if (!has_cap(estimate.query.question()) || !estimate.with_data) return;
+  if (!estimate.query.question().has_cap() || !estimate.with_data) return;
 
-  // The histogram had the same noise, in at most inverse proportion to its epsilon and its cohort.
-  const double cohort =
-      std::min(1.0, static_cast<double>(sized_by) / static_cast<double>(estimate.households));
-  estimate.is_cap_unchecked =
-      estimate.noise.half_width(detail::sure_anywhere) * estimate.query.epsilon().value() >
-      detail::least_seen_to_trust * estimate.with_data->mean * estimate.sizing_epsilon.value() *
-          cohort;
+  estimate.is_cap_unchecked = sized_by == 0 || estimate.sizing_epsilon == Epsilon{} ||
+                              estimate.query.request()
+                                      .noise({{estimate.sizing_epsilon, sized_by}})
+                                      .half_width(detail::sure_anywhere) >
+                                  detail::least_seen_to_trust * estimate.with_data->mean;
+}
+
+/// Sizes a request's cap, and asks it with the rest of its epsilon. If `ask` denies the sizing as
+/// `not_sized`, which is free, it is asked as it stands.
+inline Outcome<ZoneEstimate> ask_sized(
+    const Request& request, const std::function<Outcome<ZoneEstimate>(const Request&)>& ask) {
+  const auto sizing = sizing_of(request);
+  const auto sizes = sizing ? ask(*sizing) : Denial{Reason::not_sized, {}};
+  if (!sizes && sizes.denial().reason != Reason::not_sized) return sizes.denial();
+  const auto answer = ask(sizes ? sized(*sizing, cap_from(*sizes)) : request);
+  if (!answer) {
+    Denial denial = answer.denial();
+    if (sizes)
+      denial.message += concat("; the sizing of its cap, paid for by ",
+                               counted(sizes->households, "household"), ", stays stored");
+    return denial;
+  }
+  ZoneEstimate estimate = *answer;
+  note_sizing(estimate, sizes ? sizes->households : 0);
+  return estimate;
 }
 
 }  // namespace hxai

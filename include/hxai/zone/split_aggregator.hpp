@@ -6,7 +6,7 @@
 
 namespace hxai {
 
-/// Both aggregators and the querying entity in one process, to stand where a ZonalAggregator would.
+/// Both aggregators and the entity in one process, to stand where a ZonalAggregator would.
 /// That process holds both keys, so households must trust it: real parties each run a
 /// ShareAggregator.
 template <Ledger L>
@@ -28,7 +28,7 @@ class SplitAggregator {
 
   /// Throws InputError, and stays as it was, if either refuses its share.
   void add(const Release<Payload>& release) {
-    Share second = second_.open(release);
+    SecretShare second = second_.open(release);
     first_.add(release);
     second_.insert(std::move(second));
   }
@@ -42,11 +42,12 @@ class SplitAggregator {
   bool ready() const { return second_.households() >= query_.scope().min_cohort; }
 
   ZoneEstimate finish() && {
-    first_.agree(second_.offer());
-    second_.agree(first_.offer());
+    first_.agree(second_.propose());
+    second_.agree(first_.propose());
     const NoisedSum first = std::move(first_).finish();
     return combine(categories_, query_, first, std::move(second_).finish());
   }
+  void finish() const& = delete;  // it uses this up, so write std::move(x).finish()
 
  private:
   Categories categories_;

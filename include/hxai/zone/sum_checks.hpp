@@ -1,5 +1,5 @@
 #pragma once
-// What a querying entity checks of a published sum, under either trust model.
+// What an entity checks of a published sum, under either trust model.
 
 #include <cstddef>
 #include <cstdint>
@@ -20,7 +20,7 @@ class Impossible : public InputError {
 
 /// Throws Impossible if the sums lie past the bound by more than their noise can explain.
 inline ReleasedMean mean_of(const Bound& bound, std::span<const std::int64_t> sums,
-                            std::size_t households, NoiseSum noise) {
+                            std::size_t households, ErrorLaw noise) {
   ReleasedMean mean{{}, std::move(noise), households};
   for (const auto sum : sums)
     mean.steps.push_back(static_cast<double>(sum) / static_cast<double>(households));

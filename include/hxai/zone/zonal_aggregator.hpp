@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -10,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <hxai/core/inline.hpp>
 #include <hxai/privacy/accuracy.hpp>
 #include <hxai/privacy/laplace.hpp>
 #include <hxai/zone/aggregator.hpp>
@@ -23,24 +25,24 @@ namespace hxai {
 /// of `add` and `merge` changes the result.
 class ZonalAggregator {
  public:
-  using Payload = LaplacePayload;
+  using Payload = LocalPayload;
 
-  ZonalAggregator(const Categories& categories, const Query& query,
-                  Weighting weighting = Weighting::plain)
+  HXAI_INLINE ZonalAggregator(const Categories& categories, const Query& query,
+                              Weighting weighting = Weighting::plain)
       : cohort_{categories, query}, weighting_{weighting} {
     if (query.trust() != Trust::local) throw InputError{"this aggregator is for local trust"};
   }
 
   /// Throws InputError, and keeps its sums, for a release that does not belong in this zone. One
   /// that no honest box could have sent is also counted as refused, and the error is an Impossible.
-  void add(const Release<Payload>& release) {
+  HXAI_INLINE void add(const Release<Payload>& release) {
     const auto& [epsilon, released] = release.payload();
     const auto steps = cohort_.layout().current(released, cohort_.is_earlier(release));
+    if (!release.is_of(mechanism())) throw InputError{"the release has another mechanism's noise"};
     if (epsilon != release.charge().epsilon || epsilon > cohort_.query().epsilon()) {
       refuse(release, "the release states an epsilon that the query does not allow");
     }
-    const double noise = far_tail_scales * noise_for(epsilon).scale();
-    if (!cohort_.layout().bound().could_give(steps, noise)) {
+    if (!cohort_.layout().bound().could_give(steps, far_tail(epsilon))) {
       refuse(release, "the release lies further outside the query's bound than noise can explain");
     }
     cohort_.admit(release);
@@ -48,7 +50,7 @@ class ZonalAggregator {
   }
 
   /// The same for what `Release::encode` gave.
-  void add(ByteView encoded) { add(Release<Payload>::decode(encoded)); }
+  void add(ByteView encoded) { add(Release<Payload>::decode(encoded, mechanism())); }
 
   void merge(ZonalAggregator other) {
     cohort_.merge(other.cohort_);
@@ -70,32 +72,49 @@ class ZonalAggregator {
 
   /// For an entity in another process, which gives it to `combine`.
   LocalSum published_sum() const {
-    return {cohort_.query().id(), cohort_.layout().digest(), cohort_.answered(), sums(),
-            households_at(),      cohort_.members(),         cohort_.earlier(),  refused_.size()};
+    const Weighting weighting =
+        cohort_.query().request().weighting_for(households_at(), weighting_);
+    return {cohort_.query().id(),
+            cohort_.layout().digest(),
+            cohort_.answered(),
+            weighting == Weighting::plain ? sums() : weighted_sums(),
+            households_at(),
+            cohort_.members(),
+            cohort_.earlier(),
+            refused_.size(),
+            weighting};
   }
 
   /// Throws InputError unless it is ready.
-  ZoneEstimate finish() && {
+  HXAI_INLINE ZoneEstimate finish() && {
     cohort_.check_ready();
-    const auto counts = households_at();
-    const auto weights = weights_of(counts, weighting_);
-    std::vector<double> mean(width());
-    for (const auto& [epsilon, group] : groups_) {
-      for (std::size_t index = 0; index < mean.size(); ++index) {
-        mean[index] += weights.at(epsilon) * static_cast<double>(group.sums[index]);
-      }
-    }
-    ZoneEstimate estimate = cohort_.estimate(mean, mean_noise(counts, weighting_));
-    estimate.refused = refused_.size();
-    estimate.least_epsilon = groups_.begin()->first;
-    estimate.most_epsilon = groups_.rbegin()->first;
-    if (weighting_ == Weighting::precision) estimate.quantity += ", weighted by precision";
-    return estimate;
+    return combine(cohort_.layout(), cohort_.query(), published_sum());
   }
+  void finish() const& = delete;  // it uses this up, so write std::move(x).finish()
 
  private:
-  /// Honest noise passes this less than once in 10^13 values. It is within `max_released_value`.
-  static constexpr double far_tail_scales = 30;
+  const Mechanism& mechanism() const { return cohort_.query().scope().mechanism; }
+
+  /// What honest noise does not pass. The last one is kept, as most epsilons are the same.
+  double far_tail(Epsilon epsilon) {
+    check_query_epsilon(epsilon);
+    if (last_tail_.first != epsilon)
+      last_tail_ = {epsilon,
+                    std::min<double>(mechanism().error(epsilon).far_tail(), max_released_value)};
+    return last_tail_.second;
+  }
+
+  std::vector<std::int64_t> weighted_sums() const {
+    const auto weights = weights_of(households_at(), weighting_);
+    std::vector<std::int64_t> sums(width());
+    for (std::size_t at = 0; at < sums.size(); ++at) {
+      double mean = 0;
+      for (const auto& [epsilon, group] : groups_)
+        mean += weights.at(epsilon) * static_cast<double>(group.sums[at]);
+      sums[at] = std::llround(mean * static_cast<double>(households()));
+    }
+    return sums;
+  }
 
   [[noreturn]] void refuse(const Release<Payload>& release, const char* why) {
     refused_.insert(release.charge().household);
@@ -126,6 +145,7 @@ class ZonalAggregator {
   Weighting weighting_;
   std::map<Epsilon, Group> groups_;
   std::set<PublicKey> refused_;
+  std::pair<Epsilon, double> last_tail_{};
 };
 
 /// The least noise when epsilons differ. It estimates the zone's mean only if how freely a

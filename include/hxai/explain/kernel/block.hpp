@@ -60,7 +60,7 @@ struct Block {
 
 /// A split as the kernels need it.
 struct Test {
-  explicit Test(const Node& node)
+  explicit Test(const TreeNode& node)
       : feature{static_cast<std::uint32_t>(node.feature)},
         threshold{node.threshold},
         missing_goes_left{node.missing_goes_left},
@@ -91,29 +91,29 @@ struct Test {
   std::uint32_t feature;
   float threshold;
   bool missing_goes_left;
-  const Node* categorical;
+  const TreeNode* categorical;
 };
 
 /// The part of a node's cover that goes to one child. An empty node has no say, so it halves.
-inline double cover_ratio(const Tree& tree, const Node& node, bool left) {
+inline double cover_ratio(const RegressionTree& tree, const TreeNode& node, bool left) {
   const double both = node_at(tree, node.left).cover + node_at(tree, node.right).cover;
   return both > 0 ? node_at(tree, left ? node.left : node.right).cover / both : 0.5;
 }
 
 /// The path-dependent baseline.
-inline double cover_mean(const Tree& tree, std::int32_t position = 0) {
-  const Node& node = node_at(tree, position);
+inline double cover_mean(const RegressionTree& tree, std::int32_t position = 0) {
+  const TreeNode& node = node_at(tree, position);
   if (node.is_leaf()) return node.value;
   return cover_ratio(tree, node, true) * cover_mean(tree, node.left) +
          cover_ratio(tree, node, false) * cover_mean(tree, node.right);
 }
 
 /// The most players on one path.
-inline std::size_t width_of(const Tree& tree, const Players& players,
+inline std::size_t width_of(const RegressionTree& tree, const Players& players,
                             std::vector<Eigen::Index>& path, std::int32_t position = 0) {
-  const Node& node = node_at(tree, position);
+  const TreeNode& node = node_at(tree, position);
   if (node.is_leaf()) return path.size();
-  const bool is_new = !contains(path, players.of(node.feature));
+  const bool is_new = !has_item(path, players.of(node.feature));
   if (is_new) path.push_back(players.of(node.feature));
   const auto width =
       std::max(width_of(tree, players, path, node.left), width_of(tree, players, path, node.right));

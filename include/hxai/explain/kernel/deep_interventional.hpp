@@ -17,7 +17,7 @@ namespace hxai::kernel {
 /// patterns that occur: on the way down, rows stay in one group for as long as they miss alike.
 class DeepInterventionalWalk {
  public:
-  DeepInterventionalWalk(const Tree& tree, const Players& players, std::size_t width,
+  DeepInterventionalWalk(const RegressionTree& tree, const Players& players, std::size_t width,
                          const Block& block, std::span<const Block> background)
       : tree_{&tree},
         players_{&players},
@@ -50,7 +50,7 @@ class DeepInterventionalWalk {
     return {std::vector<std::uint32_t>(rows), {rows}, std::vector<std::uint64_t>(words_)};
   }
 
-  Groups split(const Groups& above, std::span<const Block> blocks, const Node& node, bool left,
+  Groups split(const Groups& above, std::span<const Block> blocks, const TreeNode& node, bool left,
                std::size_t bit) const {
     constexpr auto none = static_cast<std::uint32_t>(-1);
     const std::uint64_t mask = std::uint64_t{1} << bit % 64;
@@ -74,7 +74,7 @@ class DeepInterventionalWalk {
     return below;
   }
 
-  void visit(const Node& node, const Groups& rows, const Groups& background) {
+  void visit(const TreeNode& node, const Groups& rows, const Groups& background) {
     if (node.is_leaf()) {
       add_leaf(node.value, rows, background);
       return;
@@ -133,7 +133,7 @@ class DeepInterventionalWalk {
     give(barred, -loss);
   }
 
-  const Tree* tree_;
+  const RegressionTree* tree_;
   const Players* players_;
   std::size_t words_;
   std::span<const Block> rows_;
@@ -144,12 +144,12 @@ class DeepInterventionalWalk {
 };
 
 /// The interventional baseline.
-inline double background_mean(const Tree& tree, std::span<const Block> background) {
+inline double background_mean(const RegressionTree& tree, std::span<const Block> background) {
   double sum = 0;
   double rows = 0;
   for (const Block& block : background) {
     for (std::size_t row = 0; row < block.rows; ++row, ++rows) {
-      const Node* node = tree.data();
+      const TreeNode* node = tree.data();
       while (!node->is_leaf()) {
         const bool left =
             node->goes_left(block.features[static_cast<std::size_t>(node->feature)][row]);

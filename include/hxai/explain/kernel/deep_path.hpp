@@ -14,7 +14,7 @@ namespace hxai::kernel {
 /// chance of reaching a node down, and the sum of its leaves up, at each quadrature point.
 class DeepPathTree {
  public:
-  DeepPathTree(const Tree& tree, const Players& players, std::size_t width) {
+  DeepPathTree(const RegressionTree& tree, const Players& players, std::size_t width) {
     const Quadrature quadrature{width};
     count_ = quadrature.points.size();
     points_.resize(padded(count_), 0.5F);
@@ -76,9 +76,10 @@ class DeepPathTree {
     Columns<float> rates;  ///< Four columns a level, by point.
   };
 
-  void add(const Tree& tree, const Players& players, const Node& node, std::vector<Edge>& path) {
+  void add(const RegressionTree& tree, const Players& players, const TreeNode& node,
+           std::vector<Edge>& path) {
     for (const bool left : {true, false}) {
-      const Node& child = node_at(tree, left ? node.left : node.right);
+      const TreeNode& child = node_at(tree, left ? node.left : node.right);
       Edge edge{Test{node},
                 left,
                 static_cast<std::uint32_t>(path.size() + 1),

@@ -51,7 +51,7 @@ struct TablePlan {
   std::size_t floats = 0;       ///< In all tables.
   std::size_t depth = 0;
 
-  TablePlan(const Tree& tree, const Players& players) {
+  TablePlan(const RegressionTree& tree, const Players& players) {
     edges.reserve(tree.size());
     endings.reserve(tree.size() / 2);
     add(tree, players, tree.front(), {}, 0);
@@ -63,8 +63,8 @@ struct TablePlan {
     std::array<std::uint32_t, max_bits> player{};
   };
 
-  void add(const Tree& tree, const Players& players, const Node& node, const Path& above,
-           std::uint32_t level) {
+  void add(const RegressionTree& tree, const Players& players, const TreeNode& node,
+           const Path& above, std::uint32_t level) {
     depth = std::max<std::size_t>(depth, level + 1);
     const std::size_t known = above.leaf.players;
     const auto player = static_cast<std::uint32_t>(players.of(node.feature));
@@ -91,7 +91,7 @@ struct TablePlan {
       edges.push_back(left ? Edge{Test{node}, level, 0, missed}
                            : Edge{Test{node}, level, missed, 0});
       const Path path = path_to(left);
-      if (const Node& child = node_at(tree, left ? node.left : node.right); child.is_leaf()) {
+      if (const TreeNode& child = node_at(tree, left ? node.left : node.right); child.is_leaf()) {
         end(path, path.leaf.players, std::nullopt, bit);
       } else {
         add(tree, players, child, path, level + 1);

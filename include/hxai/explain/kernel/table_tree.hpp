@@ -43,7 +43,7 @@ class TableTree {
   }
 
   /// An upper bound on the size of its tables.
-  static std::size_t bytes_for(const Tree& tree, std::size_t width) {
+  static std::size_t bytes_for(const RegressionTree& tree, std::size_t width) {
     return (tree.size() + 1) / 2 * width * padded(std::size_t{1} << width) * sizeof(float);
   }
 

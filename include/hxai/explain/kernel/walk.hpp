@@ -20,7 +20,7 @@ struct Game {
 };
 
 struct Shape {
-  const Tree* tree;
+  const RegressionTree* tree;
   std::size_t width;        ///< The most players on a path.
   std::size_t table_bytes;  ///< Zero if it gets no tables.
 };
@@ -45,7 +45,7 @@ inline Walk walk_with(std::shared_ptr<const TableTree> tables, const Shape& shap
 }
 
 inline Walk path_dependent_walk(const Shape& shape, const Game& game) {
-  const Tree& tree = *shape.tree;
+  const RegressionTree& tree = *shape.tree;
   const double baseline = cover_mean(tree);
   if (shape.width == 0) return {baseline};
   if (shape.table_bytes > 0) {
@@ -58,7 +58,7 @@ inline Walk path_dependent_walk(const Shape& shape, const Game& game) {
 }
 
 inline Walk interventional_walk(const Shape& shape, const Game& game) {
-  const Tree& tree = *shape.tree;
+  const RegressionTree& tree = *shape.tree;
   if (shape.width == 0) return {tree.front().value};
   if (shape.table_bytes > 0) {
     const auto tables =

@@ -65,14 +65,14 @@ class SetReader {
     std::vector<std::size_t> taken{date_, numbers_.front()};
     for (const auto& name : source.unused) taken.push_back(header_.column(name));
     for (std::size_t column = 0; column < header_.names.size(); ++column) {
-      if (!contains(taken, column) && !header_.names[column].empty()) numbers_.push_back(column);
+      if (!has_item(taken, column) && !header_.names[column].empty()) numbers_.push_back(column);
     }
     if (numbers_.size() != source.columns + 1) {
       throw InputError{concat("it has ", numbers_.size() - 1,
                               " columns of features, and the set has ", source.columns)};
     }
     header_.time_column = date_;
-    decimal_ = meter::find_decimal_mark(in, header_, numbers_);
+    decimal_ = csv::find_decimal_mark(in, header_, numbers_);
     order_ = meter::find_date_order(in, header_);
   }
 
@@ -99,14 +99,14 @@ class SetReader {
 
  private:
   /// The target, the features and the calendar.
-  std::vector<double> values_of(const meter::CsvReader& rows) const {
+  std::vector<double> values_of(const csv::CsvReader& rows) const {
     const auto refuse = [&](std::size_t column, const char* wanted) {
       rows.fail(concat("column ", quote(header_.names[column]), " holds ",
                        quote(rows.cells()[column]), ", which is not ", wanted));
     };
     std::vector<double> row;
     for (const auto column : numbers_) {
-      const auto number = meter::read_number(rows.cells()[column], decimal_);
+      const auto number = csv::read_number(rows.cells()[column], decimal_);
       if (!number || std::abs(*number) > 1e30) refuse(column, "a number");
       row.push_back(*number);
     }
@@ -116,7 +116,7 @@ class SetReader {
     if (time_ != date_) {
       const auto time = rows.cells()[time_];
       stamp = meter::read_stamp(
-          concat(format_day(day), ' ', time, contains(time, ':') ? "" : ":00"), order_);
+          concat(format_day(day), ' ', time, has_item(time, ':') ? "" : ":00"), order_);
       if (!stamp) refuse(time_, "a time of day");
     }
     row.push_back(static_cast<double>((stamp->clock - day) / std::chrono::hours{1}));

@@ -11,7 +11,7 @@
 
 #include <Eigen/Core>
 
-#include <hxai/core/csv_output.hpp>
+#include <hxai/csv/output.hpp>
 #include <hxai/study/dice.hpp>
 #include <hxai/study/evaluation.hpp>
 

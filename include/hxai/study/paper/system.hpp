@@ -64,7 +64,7 @@ inline Summaries system_summaries() {
   Dataset pooled{Eigen::MatrixXd(rows, columns), Eigen::VectorXd(rows),
                  Players::one_per_column(columns)};
   for (Eigen::Index first = 0; const auto& home : random_homes()) {
-    const Dataset data = observe(home, {.model = Cost{}}).data;
+    const Dataset data = observe(home, {.model = Cost{}});
     summaries.households.push_back(summary_of(data));
     pooled.features.middleRows(first, system_hours) = data.features;
     pooled.target.segment(first, system_hours) = data.target;
@@ -164,7 +164,8 @@ inline SystemStudy run_system_study(const Workers& workers = {}) {
 inline std::string describe_example(const SystemStudy& study) {
   const auto figures = [&](std::string_view category) {
     const auto& row = *std::ranges::find(study.example.rows, category, &OwnReport::Row::category);
-    return concat(category, " uses ", fixed(row.kwh, 1), " kWh and adds ", fixed(row.at_peak, 3));
+    return concat(category, " uses ", format_fixed(row.kwh, 1), " kWh and adds ",
+                  format_fixed(row.at_peak, 3));
   };
   return concat("In ", study.such_households, " of ", system_households,
                 " households with routines, the washing machine outweighs the heating at peak "
@@ -180,13 +181,15 @@ inline std::string describe_sides(const SystemStudy& study) {
                 study.stance.price, " for each unit of epsilon.");
 }
 
-inline Table utility_table(const SystemStudy& study) {
-  Table table{"llrlrr", {"households", "query", "epsilon", "trust", "nominal", "measured cosine"}};
+inline TextTable utility_table(const SystemStudy& study) {
+  TextTable table{"llrlrr",
+                  {"households", "query", "epsilon", "trust", "nominal", "measured cosine"}};
   for (const auto& row : study.utility) {
-    table.add({row.method, to_string(class_of(row.query.question())),
-               to_string(row.query.epsilon()), to_string(row.query.trust()),
-               percent(nominal_utility(row.query.epsilon())),
-               fixed(row.cosine.mean(), 2) + " ±" + fixed(row.cosine.deviation(), 2)});
+    table.add(
+        {row.method, to_string(row.query.question().facts().queries),
+         to_string(row.query.epsilon()), to_string(row.query.trust()),
+         percent(nominal_utility(row.query.epsilon())),
+         format_fixed(row.cosine.mean(), 2) + " ±" + format_fixed(row.cosine.deviation(), 2)});
   }
   return table;
 }

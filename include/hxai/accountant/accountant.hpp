@@ -1,0 +1,24 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+
+#include <hxai/core/bytes.hpp>
+#include <hxai/privacy/receipt.hpp>
+#include <hxai/query/denial.hpp>
+#include <hxai/query/query.hpp>
+
+namespace hxai {
+
+/// Draws the noise that a receipt pays for, and returns the encoded release.
+using Draw = std::function<Bytes(Receipt)>;
+
+/// Decides on a query from public facts. To answer, it calls `draw` once, stores the charge and
+/// the bytes together, and only then returns them.
+template <class A>
+concept Accountant =
+    std::movable<A> && requires(A& accountant, const Query& query, const Draw& draw) {
+      { accountant.spend(query, draw) } -> std::same_as<Outcome<Bytes>>;
+    };
+
+}  // namespace hxai

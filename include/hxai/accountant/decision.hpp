@@ -1,0 +1,191 @@
+#pragma once
+// Whether a household answers a query, and at what cost. Readings are not among the inputs.
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <hxai/accountant/alternatives.hpp>
+#include <hxai/accountant/authority.hpp>
+#include <hxai/accountant/household_policy.hpp>
+#include <hxai/core/inline.hpp>
+#include <hxai/ledger/accounts.hpp>
+#include <hxai/query/denial.hpp>
+#include <hxai/query/negotiation.hpp>
+
+namespace hxai {
+
+/// What answering would do.
+struct Quote {
+  Epsilon epsilon;                         ///< Of the release.
+  bool stored;                             ///< If so, it costs nothing.
+  Epsilon left;                            ///< Of the household's budget, afterwards.
+  std::optional<Settlement> settlement{};  ///< If the query has a bid.
+
+  Epsilon agreement_left{};  ///< Of the agreement's afterwards, if it is charged.
+
+  double delta_left = 0;  ///< Likewise, of the household's.
+
+  Epsilon cost() const { return stored ? Epsilon{} : epsilon; }
+};
+
+namespace detail {
+
+inline std::optional<Denial> check_period(const HouseholdPolicy& policy, const Scope& scope,
+                                          Instant now) {
+  if (!scope.period && !policy.service) return std::nullopt;
+  if (!policy.service) {
+    return Denial{Reason::outside_service_period, "the household has declared no service period"};
+  }
+  if (!scope.period || !policy.service->contains(*scope.period) ||
+      scope.time_zone != policy.time_zone.name()) {
+    return Denial{Reason::outside_service_period,
+                  concat("the query must name a period within the service period, ",
+                         to_string(*policy.service), " in ", policy.time_zone.name())};
+  }
+  if (policy.time_zone.day(now) <= scope.period->to()) {
+    return Denial{
+        Reason::period_not_ended,
+        "the period lasts through " + format_day(scope.period->to()) + ", and has not ended"};
+  }
+  return std::nullopt;
+}
+
+inline std::optional<Denial> check_policy(const HouseholdPolicy& policy, const Request& request,
+                                          Instant now) {
+  if (policy.opted_out) return Denial{Reason::opted_out, "the household has opted out"};
+  if (policy.zone && policy.zone != request.scope.zone) {
+    return Denial{Reason::out_of_scope,
+                  "the household is not in zone " + quote(request.scope.zone)};
+  }
+  if (!has_item(policy.trusts, request.trust())) {
+    return Denial{Reason::untrusted,
+                  "the household does not accept " + to_string(request.trust()) + " trust"};
+  }
+  const auto trusted = [&](const PublicKey& key) { return has_item(policy.aggregators, key); };
+  if (!request.aggregators.empty() && std::ranges::none_of(request.aggregators, trusted)) {
+    return Denial{Reason::untrusted, "the household trusts neither aggregator"};
+  }
+  if (auto denial = check_granularity(policy.finest, request, "the household")) return denial;
+  return check_period(policy, request.scope, now);
+}
+
+/// One household's view of an agreement that is in force.
+struct Standing {
+  const Accounts* accounts;
+  const HouseholdPolicy* policy;
+  const Agreement* agreement;
+  Instant now;
+
+  Epsilon agreement_left() const {
+    return agreement->terms().budget - accounts->spent_under(agreement->id());
+  }
+
+  Stance stance() const {
+    Stance declared = policy->stance();
+    declared.limit = std::min({declared.limit, accounts->left(), agreement_left()});
+    return declared;
+  }
+
+  std::optional<Denial> check(const Request& request) const {
+    auto denial = check_terms(agreement->terms(), request);
+    return denial ? denial : check_policy(*policy, request, now);
+  }
+
+  /// A sizing needs enough for the query after it too.
+  bool has_delta_for(const Request& request) const {
+    return accounts->has_delta((request.scope.sizes_for ? 2 : 1) * request.scope.mechanism.delta());
+  }
+
+  Outcome<Quote> price(const Request& request) const {
+    if (!has_delta_for(request)) {
+      return Denial{Reason::household_budget,
+                    concat("the query costs a delta of ", request.scope.mechanism.delta(),
+                           ", and the household has spent ", accounts->delta_spent(), " of the ",
+                           accounts->delta(), " that it allows")};
+    }
+    const Epsilon floor = request.floor();
+    const auto short_of = [&](Reason reason, Epsilon left, const char* whose, Epsilon budget) {
+      return Denial{reason, concat("the query costs ", floor, ", and ", left, " is left of the ",
+                                   whose, " budget of ", budget)};
+    };
+    if (floor > accounts->left()) {
+      return short_of(Reason::household_budget, accounts->left(), "household's",
+                      accounts->budget());
+    }
+    if (floor > agreement_left()) {
+      return short_of(Reason::agreement_budget, agreement_left(), "agreement's",
+                      agreement->terms().budget);
+    }
+
+    std::optional<Settlement> settlement;
+    if (request.scope.bid) {
+      settlement = negotiate(*request.scope.bid, stance(), request.radius(), floor,
+                             request.ceiling(), request.scope.mechanism);
+    }
+    const Epsilon epsilon =
+        settlement ? settlement->epsilon : std::min(stance().sells(0), request.ceiling());
+    if (epsilon < floor) {
+      return Denial{Reason::epsilon_too_high, concat("the query needs epsilon ", floor,
+                                                     ", and the household gives ", epsilon)};
+    }
+    return Quote{epsilon,
+                 false,
+                 accounts->left() - epsilon,
+                 std::move(settlement),
+                 agreement_left() - epsilon,
+                 accounts->delta() - accounts->delta_spent() - request.scope.mechanism.delta()};
+  }
+
+  /// Nobody pays to size a query that they would deny, or have already answered.
+  std::optional<Denial> check_sizing(const Request& sizing) const {
+    const Request whole = sizing.unsized();
+    if (auto denial = check(whole)) return with_alternative(*denial, whole);
+    if (accounts->charged({whole, {}}) != nullptr) {
+      return Denial{Reason::not_sized, "the query was already answered with no sizing", whole};
+    }
+    const auto quote = price(whole);
+    return quote ? std::nullopt : std::optional{with_alternative(quote.denial(), whole)};
+  }
+
+  /// Adds the nearest coarser or cheaper query that would be answered.
+  Denial with_alternative(Denial denial, Request request) const {
+    const Terms& terms = agreement->terms();
+    Scope& scope = request.scope;
+    scope.period = nearest_period(
+        scope.period,
+        std::max(terms.finest.period, policy->finest.period) + scope.model.facts().warm_up, *policy,
+        now);
+    denial.alternative =
+        alternative_to(std::move(request), terms, stance().sells(0), [&](const Request& other) {
+          return has_delta_for(other) && !check_policy(*policy, other, now);
+        });
+    return denial;
+  }
+};
+
+}  // namespace detail
+
+/// Authority first, then a stored answer, then the two budgets.
+HXAI_INLINE Outcome<Quote> decide(const Accounts& accounts, const HouseholdPolicy& policy,
+                                  const Query& query, Instant now) {
+  if (auto denial = check_authority(accounts, policy.dealers, query, now)) return *denial;
+  const Request& request = query.request();
+  const detail::Standing standing{&accounts, &policy, accounts.agreement(request.agreement), now};
+  if (request.scope.sizes_for && accounts.charged(query) == nullptr) {
+    if (auto denial = standing.check_sizing(request)) return *denial;
+  }
+  if (auto denial = standing.check(request)) return standing.with_alternative(*denial, request);
+
+  if (const auto* charged = accounts.charged(query)) {
+    if (charged->epsilon >= request.floor()) return Quote{charged->epsilon, true, accounts.left()};
+    return Denial{Reason::epsilon_too_high, concat("the household's stored answer has epsilon ",
+                                                   charged->epsilon, "; more takes a new round")};
+  }
+  auto quote = standing.price(request);
+  if (!quote) return standing.with_alternative(quote.denial(), request);
+  return quote;
+}
+
+}  // namespace hxai

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hxai/core/calendar.hpp>
+#include <hxai/core/part.hpp>
+
+namespace hxai {
+
+/// What anyone may know of a household model.
+struct ModelFacts {
+  std::string target;  ///< What it explains, such as "load".
+  std::string unit = "kW";
+  bool has_categories = true;          ///< Whether the zone's categories are among its players.
+  std::vector<std::string> players{};  ///< The others.
+  std::chrono::minutes granularity = whole_day;  ///< The shortest part of a day that it sets apart.
+  std::chrono::days warm_up{0};  ///< Whole days at the start of a period that it may use up.
+  bool is_prediction = false;    ///< Of its target, from earlier rows.
+  bool is_of_total = false;      ///< Its target sets no category apart.
+  std::pair<int, int> cap_powers{-8, 7};  ///< The powers of 2 among which a cap is sized.
+};
+
+/// Says what a household's model learns. Its `build(features)` fills in a `Features`; as a template
+/// it is compiled only where there are readings.
+template <class M>
+concept ModelPart = Part<M> && requires(const M& model) {
+  { model.facts() } -> std::same_as<ModelFacts>;
+};
+
+/// A household model of any type.
+class Model : public AnyPart<ModelFacts> {
+ public:
+  explicit Model(UnknownPart part) : AnyPart{std::move(part)} {}
+
+  template <ModelPart M>
+  Model(const M& model) : AnyPart{model, +[](const M& own) { return own.facts(); }} {}
+};
+
+}  // namespace hxai

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include <hxai/core/crypto.hpp>
+#include <hxai/query/request.hpp>
+
+namespace hxai {
+
+/// A well-formed request and a signature, which an accountant judges.
+class Query {
+ public:
+  Query(Request request, const Signature& signature)
+      : request_{std::move(request)}, signature_{signature} {
+    request_.check();
+    earlier_id_ = digest_of("hxai.query-id.1", identity_of(request_).json());
+    Request sorted = request_;
+    if (sorted.is_sorted_by_name()) std::ranges::sort(sorted.scope.categories);
+    id_ = digest_of("hxai.query-id.2", identity_of(sorted).json());
+    digest_ = digest_of("hxai.query.1", signed_text(request_));
+  }
+
+  /// Of the whole request, which is what its entity signs.
+  const Digest& digest() const { return digest_; }
+  /// The same question has the same id, whenever and on whatever conditions it is asked.
+  const Digest& id() const { return id_; }
+  /// Its id in format 1, under which an answer may be stored.
+  const Digest& earlier_id() const { return earlier_id_; }
+  const Request& request() const { return request_; }
+  const Signature& signature() const { return signature_; }
+
+  const Question& question() const { return request_.question; }
+  const Scope& scope() const { return request_.scope; }
+  const std::string& kind() const { return question().name(); }
+  Trust trust() const { return request_.trust(); }
+  /// The most that it costs a household.
+  Epsilon epsilon() const { return request_.ceiling(); }
+
+  /// Whether the entity that it names signed exactly this request.
+  bool authentic() const { return verify(request_.entity, digest_, signature_); }
+
+ private:
+  Request request_;
+  Signature signature_;
+  Digest id_;
+  Digest earlier_id_;
+  Digest digest_;
+};
+
+}  // namespace hxai

@@ -1,0 +1,281 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <hxai/core/calendar.hpp>
+#include <hxai/core/canonical.hpp>
+#include <hxai/core/categories.hpp>
+#include <hxai/core/crypto.hpp>
+#include <hxai/core/inline.hpp>
+#include <hxai/core/sealing.hpp>
+#include <hxai/parts/list.hpp>
+#include <hxai/privacy/bound.hpp>
+#include <hxai/privacy/trust.hpp>
+#include <hxai/query/model.hpp>
+#include <hxai/query/negotiation.hpp>
+#include <hxai/query/question.hpp>
+
+namespace hxai {
+
+/// Whom and what a question is about, and on what conditions.
+struct Scope {
+  std::string zone{};              ///< Empty means the agreement's first zone.
+  std::optional<Period> period{};  ///< Only households with undated readings answer without one.
+  std::string time_zone = "UTC";   ///< The name of the zone's clock, which each box knows itself.
+  /// Reported by name and in this order, with the others summed as one. Empty means all.
+  std::vector<std::string> categories{};
+  Model model = default_model();
+  std::optional<Trust> trust{};  ///< By default the agreement's first.
+  Mechanism mechanism = default_mechanism();
+  std::uint32_t round = 1;     ///< A new round gets new noise, and is a new charge.
+  std::size_t min_cohort = 1;  ///< Raised to the agreement's.
+  /// Lets a household answer at any epsilon from here up to the question's. Local trust only.
+  std::optional<Epsilon> floor{};
+  std::optional<Bid> bid{};             ///< Each household then negotiates its epsilon.
+  std::vector<Allotment> allotments{};  ///< One for each label, in place of one shared bound.
+  std::optional<Date> deadline{};       ///< The last day for answers.
+  /// Asks only which cap each household's vector fits under, for a query that costs this in all.
+  std::optional<Epsilon> sizes_for{};
+  std::optional<Epsilon> sized_with{};  ///< What such a query cost, if it gave this one its cap.
+};
+
+/// A question's parameters stand among these in a request's JSON.
+inline constexpr std::array<std::string_view, 21> request_keys{
+    "aggregators", "agreement", "allotments", "bid",       "cap",        "deadline", "entity",
+    "epsilon",     "floor",     "kind",       "mechanism", "min_cohort", "model",    "period",
+    "rehearsal",   "round",     "sized_with", "sizes_for", "time_zone",  "trust",    "zone"};
+
+/// Everything that defines a query. It holds nothing about any household.
+struct Request {
+  PublicKey entity;
+  Digest agreement;
+  Question question;
+  Scope scope{};
+  std::vector<PublicKey> aggregators{};  ///< Under split trust, the agreement's two.
+  bool rehearsal =
+      false;  ///< Set by a study. It is answered with seeded noise, and never by a box.
+
+  Trust trust() const { return scope.trust.value_or(Trust::local); }
+  Epsilon ceiling() const { return question.epsilon; }
+  Epsilon floor() const { return scope.floor.value_or(scope.bid ? min_query_epsilon : ceiling()); }
+
+  bool allows(Epsilon epsilon) const { return floor() <= epsilon && epsilon <= ceiling(); }
+
+  /// The categories that its answer reports by name; empty if it reports all, or none.
+  std::vector<std::string> named_categories() const {
+    return question.parameters().has("categories") ? question.parameters().list("categories")
+                                                   : scope.categories;
+  }
+
+  /// Whether its labels can be the zone's categories.
+  bool can_list_categories() const {
+    return question.is_by_player() && scope.model.facts().has_categories;
+  }
+
+  /// The shortest part of a day that it can single out, by its question or by its model.
+  std::chrono::minutes granularity() const {
+    return std::min(question.facts().granularity, scope.model.facts().granularity);
+  }
+
+  /// A weighted mean that rests on fewer than the minimum cohort would single them out, so it is
+  /// plain.
+  Weighting weighting_for(const std::map<Epsilon, std::size_t>& households,
+                          Weighting wanted) const {
+    double squares = 0;
+    for (const auto& [epsilon, weight] : weights_of(households, wanted))
+      squares += weight * weight * static_cast<double>(households.at(epsilon));
+    return squares * static_cast<double>(scope.min_cohort) <= 1 + 1e-9 ? wanted : Weighting::plain;
+  }
+
+  /// The error of a mean over so many households at each epsilon, for a radius of 1.
+  ErrorLaw noise(const std::map<Epsilon, std::size_t>& households,
+                 Weighting weighting = Weighting::plain) const {
+    return mean_noise(households, weighting, trust(), scope.mechanism);
+  }
+
+  /// The first part that was read without being known, as in: question "swing".
+  std::optional<std::string> unknown_part() const {
+    if (question.type() == typeid(void)) return "question " + quote(question.name());
+    if (scope.model.type() == typeid(void)) return "model " + quote(scope.model.name());
+    if (scope.mechanism.type() == typeid(void)) return "mechanism " + quote(scope.mechanism.name());
+    return std::nullopt;
+  }
+
+  /// Of the L1 ball that its values lie in.
+  double radius() const {
+    const QuestionFacts& facts = question.facts();
+    if (!facts.is_cap_on_mean) return question.cap;
+    return question.cap * static_cast<double>(facts.is_by_time ? whole_day / facts.granularity
+                                                               : std::ssize(facts.labels));
+  }
+
+  /// The query that it sizes the cap for, as if that were asked with no sizing.
+  Request unsized() const {
+    Request whole = *this;
+    whole.question = question.at(scope.sizes_for.value_or(ceiling()));
+    whole.scope.floor.reset();
+    whole.scope.sizes_for.reset();
+    return whole;
+  }
+
+  /// Whether the order of its categories is only for show. Allotments go by position.
+  bool is_sorted_by_name() const { return !scope.categories.empty() && scope.allotments.empty(); }
+
+  /// Whether it has one cap and one epsilon for all, so that the cap can be sized.
+  bool can_be_sized() const {
+    return question.has_cap() && floor() == ceiling() && !scope.bid && scope.allotments.empty() &&
+           !scope.sized_with;
+  }
+
+  /// Throws InputError if it is malformed.
+  void check() const {
+    check_name("zone", scope.zone);
+    check_name("time zone", scope.time_zone);
+    if (scope.round == 0) throw InputError{"rounds are counted from 1"};
+    if (scope.min_cohort == 0) throw InputError{"a minimum cohort is at least 1"};
+    if (scope.deadline) check_day(Day{scope.deadline->time_since_epoch()});
+    if (std::ssize(scope.allotments) > Bound::max_parts) {
+      throw InputError{concat("a query has at most ", Bound::max_parts, " allotments")};
+    }
+    if (!unknown_part()) check_parts();
+    check_epsilons();
+    const bool two_aggregators = aggregators.size() == 2 && aggregators[0] != aggregators[1];
+    if (trust() == Trust::split ? !two_aggregators : !aggregators.empty()) {
+      throw InputError{"split trust needs two different aggregators, and local trust none"};
+    }
+    for (const auto& key : aggregators) check_key(key);
+  }
+
+ private:
+  void check_parts() const {
+    const QuestionFacts& facts = question.facts();
+    const auto step = facts.granularity;
+    if (facts.is_by_time &&
+        (step.count() < 15 || step >= whole_day || (whole_day % step).count() != 0)) {
+      throw InputError{
+          concat("a step must divide the day, and be from 15 to 720 minutes, not ", step.count())};
+    }
+    if (granularity().count() < 1)
+      throw InputError{"a question and a model must state a granularity"};
+    if (!scope.categories.empty() &&
+        (!can_list_categories() || question.parameters().has("categories"))) {
+      throw InputError{facts.is_by_time ? "a query by time of day lists no categories"
+                                        : "a query whose labels are not categories lists none"};
+    }
+    if (question.is_by_player() && question.parameters().has("categories"))
+      throw InputError{"a question by player takes its categories from the scope"};
+    if (facts.is_of_target && scope.model.facts().is_prediction) {
+      throw InputError{concat("a ", question.name(), " is measured, so it has no ",
+                              scope.model.name(), " model")};
+    }
+    for (const auto key : request_keys) {
+      if (question.parameters().has(key))
+        throw InputError{"no parameter may be called " + quote(key)};
+    }
+    if (!question.has_cap() && question.cap != 1) throw InputError{"shares take no cap"};
+    Bound::check_cap(radius());
+    auto players = named_categories();
+    for (const auto& player : scope.model.facts().players) players.push_back(player);
+    for (const auto& names : {players, facts.labels}) {
+      if (!names.empty()) static_cast<void>(Categories{names});
+    }
+  }
+
+  void check_epsilons() const {
+    check_query_epsilon(ceiling());
+    check_query_epsilon(floor());
+    if (floor() > ceiling()) throw InputError{"the floor is above the query's epsilon"};
+    if (trust() == Trust::split && (floor() != ceiling() || scope.bid)) {
+      throw InputError{"split trust has one epsilon for all, so it takes no floor or bid"};
+    }
+    if (scope.sizes_for) {
+      check_query_epsilon(*scope.sizes_for);
+      if (!can_be_sized() || 4 * ceiling().millionths() > scope.sizes_for->millionths()) {
+        throw InputError{
+            "sizing takes a query with one cap and one epsilon, and at most a quarter of that"};
+      }
+    }
+    if (scope.bid) scope.bid->check();
+    if (scope.bid && !scope.allotments.empty()) {
+      throw InputError{"a bid has one accuracy for all values, so it takes no allotments"};
+    }
+  }
+};
+
+/// What the answer is about, whoever asks and however exactly.
+inline Parameters subject_of(const Request& request) {
+  Parameters json = request.question.written();
+  json.set("period", request.scope.period);
+  json.set("time_zone", request.scope.time_zone);
+  json.set("categories", request.named_categories());
+  json.set("model", request.scope.model.written());
+  if (request.scope.sizes_for) json.set("sizes_for", request.scope.sizes_for);
+  return json;
+}
+
+/// What makes it the same question, to which a household gives its stored answer.
+inline Parameters identity_of(const Request& request) {
+  const Scope& scope = request.scope;
+  Parameters json = subject_of(request);
+  json.set("entity", request.entity);
+  json.set("agreement", request.agreement);
+  json.set("zone", scope.zone);
+  json.set("epsilon", request.ceiling());
+  json.set("cap", request.question.cap);
+  json.set("trust", request.trust());
+  json.set("round", scope.round);
+  if (!is_laplace(scope.mechanism)) json.set("mechanism", scope.mechanism.written());
+  if (!request.aggregators.empty()) json.set("aggregators", request.aggregators);
+  std::vector<std::string> allotments;
+  allotments.reserve(scope.allotments.size());
+  for (const auto& [cap, parts] : scope.allotments)
+    allotments.push_back(concat(shortest(cap), ' ', parts));
+  if (!allotments.empty()) json.set("allotments", allotments);
+  if (scope.sized_with) json.set("sized_with", scope.sized_with);
+  if (request.rehearsal) json.set("rehearsal", true);
+  return json;
+}
+
+/// Its identity, and the conditions on which it is asked this time, as they are signed.
+HXAI_INLINE std::string signed_text(const Request& request) {
+  Parameters json = identity_of(request);
+  json.set("floor", request.floor());
+  json.set("min_cohort", request.scope.min_cohort);
+  if (const auto& bid = request.scope.bid) {
+    json.set("bid", Parameters{{"households", bid->households},
+                               {"accuracy", bid->accuracy},
+                               {"tolerable", bid->tolerable},
+                               {"incentive", bid->incentive}});
+  }
+  if (request.scope.deadline) json.set("deadline", format_day(*request.scope.deadline));
+  return json.json();
+}
+
+/// In a few words, such as "drivers 17:00-21:00, 2024-01-01 to 2024-01-31". It needs to know no
+/// part.
+inline std::string describe(const Request& request) {
+  const Scope& scope = request.scope;
+  std::string text = concat(scope.sizes_for ? "the size of " : "", request.question.name());
+  if (const auto named = request.named_categories(); named.size() == 1)
+    text += ' ' + printable(named.front());
+  for (const auto& [key, value] : request.question.parameters().all()) {
+    if (key == "categories") continue;
+    const auto words = printable(join(request.question.parameters().list(key)));
+    text += key == "step_minutes" ? " by " + words + " min"
+                                  : concat(key == "window" ? "" : ' ' + printable(key), ' ', words);
+  }
+  if (scope.model.name() != Load::name) text += " (" + scope.model.name() + ')';
+  if (scope.mechanism.name() != LaplaceMechanism::name)
+    text += " with " + scope.mechanism.name() + " noise";
+  return scope.period ? text + ", " + to_string(*scope.period) : text;
+}
+
+}  // namespace hxai

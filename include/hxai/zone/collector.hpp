@@ -1,0 +1,97 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <variant>
+
+#include <hxai/zone/share_aggregator.hpp>
+#include <hxai/zone/zonal_aggregator.hpp>
+
+namespace hxai {
+
+/// A household has sent what another one released.
+class NotItsOwn : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// One aggregator's running sum for one query, under either trust model. It has no transport: a
+/// pilot and a network both hand it what `OpenGate::commit` gave.
+///
+/// Under split trust the second aggregator proposes what it holds, the first answers for those that
+/// both hold, and the second then answers for exactly those. So no loss, repeat or restart can
+/// leave the two with different cohorts.
+template <Ledger L>
+class Collector {
+ public:
+  /// Throws InputError if the party may not serve the query.
+  Collector(const Categories& categories, const Query& query, const AggregatorParty<L>& party,
+            Weighting weighting)
+      : query_{query},
+        party_{party},
+        sum_{query.trust() == Trust::local ? Sum{ZonalAggregator{categories, query, weighting}}
+                                           : Sum{ShareAggregator{categories, query, party}}} {}
+
+  /// Throws InputError, and stays as it was, for what is not that household's answer to the query.
+  void add(const PublicKey& household, ByteView body) {
+    if (auto* shares = std::get_if<ShareAggregator<L>>(&sum_)) return shares->add(household, body);
+    const auto release = Release<LocalPayload>::decode(body, query_.scope().mechanism);
+    if (release.charge().household != household)
+      throw NotItsOwn{"the release is another household's"};
+    std::get<ZonalAggregator>(sum_).add(release);
+  }
+
+  /// Under split trust. It goes on taking shares.
+  CohortProposal propose() const {
+    return ShareAggregator{std::get<ShareAggregator<L>>(sum_)}.propose();
+  }
+
+  /// Nothing while it waits for the other aggregator's proposal, or for a share that the other has
+  /// summed.
+  std::optional<Outcome<Bytes>> publish(const std::optional<CohortProposal>& theirs) const {
+    if (const auto* local = std::get_if<ZonalAggregator>(&sum_))
+      return party_.publish(query_, local->published_sum());
+    if (!theirs) return std::nullopt;
+    auto agreed = std::get<ShareAggregator<L>>(sum_);
+    if (!agreed.can_agree(*theirs)) return std::nullopt;
+    agreed.agree(*theirs);
+    return std::move(agreed).publish();
+  }
+
+ private:
+  using Sum = std::variant<ZonalAggregator, ShareAggregator<L>>;
+
+  Query query_;
+  AggregatorParty<L> party_;
+  Sum sum_;
+};
+
+/// The entity's step, from what each collector published, by role.
+inline Outcome<ZoneEstimate> estimate_from(const Categories& categories, const Query& query,
+                                           const std::vector<Bytes>& sums) {
+  try {
+    if (query.trust() == Trust::local)
+      return combine(categories, query, LocalSum::decode(sums.at(0)));
+    return combine(categories, query, NoisedSum::decode(sums.at(0)), NoisedSum::decode(sums.at(1)));
+  } catch (const InputError& misfit) {
+    return Denial{Reason::not_published, misfit.what()};
+  }
+}
+
+/// The same with every collector in one process, where all that is coming has come.
+template <Ledger L>
+Outcome<ZoneEstimate> conclude(const Categories& categories, const Query& query,
+                               const std::vector<Collector<L>>& collectors) {
+  std::vector<Bytes> sums;
+  for (std::size_t role = 0; role < collectors.size(); ++role) {
+    const auto sum = collectors[role].publish(
+        collectors.size() == 1 ? std::nullopt : std::optional{collectors[1 - role].propose()});
+    if (!sum)
+      return Denial{Reason::not_published, "one aggregator lacks shares that the other has summed"};
+    if (!*sum) return sum->denial();
+    sums.push_back(**sum);
+  }
+  return estimate_from(categories, query, sums);
+}
+
+}  // namespace hxai
