@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <optional>
 #include <string_view>
 #include <typeinfo>
@@ -21,10 +22,12 @@ namespace hxai {
 /// types, so a query brings no code of its own into a box.
 class Repertoire {
  public:
+  Repertoire() = default;
+
+  /// Throws InputError if two parts share a name.
   template <class... Own>
-  Repertoire(Parts<Own...> own = {}) {
-    add_library_parts();
-    add_all(own);
+  Repertoire(Parts<Own...> /*own*/) {
+    (add(known<Own>()), ...);
   }
 
   /// Why it cannot compute that part, which is a `kind` such as "model".
@@ -62,17 +65,17 @@ class Repertoire {
     Eigen::VectorXd (*reduce)(const Question&, const Explained&) = nullptr;
   };
 
-  HXAI_INLINE void add_library_parts() { add_all(LibraryParts{}); }
-
-  template <class... P>
-  void add_all(Parts<P...> /*parts*/) {
-    (add(known<P>()), ...);
+  HXAI_INLINE static const std::vector<Known>& library() {
+    static const auto all = []<class... P>(Parts<P...> /*parts*/) {
+      return std::vector{known<P>()...};
+    }(LibraryParts{});
+    return all;
   }
 
   void add(const Known& part) {
-    if (std::ranges::count(known_, part.name, &Known::name) > 0)
+    if (find([&](const Known& other) { return other.name == part.name; }) != nullptr)
       throw InputError{"two parts are called " + quote(part.name)};
-    known_.push_back(part);
+    own_.push_back(part);
   }
 
   template <class P>
@@ -95,13 +98,19 @@ class Repertoire {
     return *find(part.type());
   }
 
+  template <std::predicate<Known> Matches>
+  const Known* find(const Matches& matches) const {
+    for (const auto* parts : {&library(), &own_}) {
+      if (const auto found = std::ranges::find_if(*parts, matches); found != parts->end())
+        return &*found;
+    }
+    return nullptr;
+  }
   const Known* find(const std::type_info& type) const {
-    const auto found =
-        std::ranges::find_if(known_, [&](const Known& part) { return *part.type == type; });
-    return found == known_.end() ? nullptr : &*found;
+    return find([&](const Known& part) { return *part.type == type; });
   }
 
-  std::vector<Known> known_;
+  std::vector<Known> own_;
 };
 
 /// With one of the library's models.

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <deque>
 
-#include <hxai/csv/number.hpp>
+#include <hxai/meter/settings.hpp>
 
 namespace hxai::meter {
 
