@@ -13,9 +13,9 @@
 namespace hxai {
 
 /// A type with a `name`. If it has settings, `parameters()` gives them and `from` takes them back.
+/// The name is checked first, so that copying an AnyPart does not ask whether it can be copied.
 template <class P>
-concept Part = std::copyable<P> && std::default_initializable<P> &&
-               std::convertible_to<decltype(P::name), std::string_view> &&
+concept Part = std::convertible_to<decltype(P::name), std::string_view> && std::copyable<P> && std::default_initializable<P> &&
                (requires(const P& part) { part.parameters(); } == requires(const Parameters& given) { P::from(given); });
 
 /// Some parts, by type. A party is given a user's own this way, and always knows the library's.

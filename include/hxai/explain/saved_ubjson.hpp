@@ -58,8 +58,13 @@ class UbjsonReader {
   }
 
   void value(char type) {
-    if (type == '{' || type == '[') return container(type == '{');
-    type == 'S' ? builder_.string(take(length())) : builder_.number(number(type));
+    if (type == '{' || type == '[') {
+      container(type == '{');
+    } else if (type == 'S') {
+      builder_.string(take(length()));
+    } else {
+      builder_.number(number(type));
+    }
   }
 
   /// It may state one type for its values, and their count in place of a closing mark.

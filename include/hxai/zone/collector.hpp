@@ -34,7 +34,10 @@ class Collector {
 
   /// Throws InputError, and stays as it was, for what is not that household's answer to the query.
   void add(const PublicKey& household, ByteView body) {
-    if (auto* shares = std::get_if<ShareAggregator<L>>(&sum_)) return shares->add(household, body);
+    if (auto* shares = std::get_if<ShareAggregator<L>>(&sum_)) {
+      shares->add(household, body);
+      return;
+    }
     const auto release = Release<LocalPayload>::decode(body, query_.scope().mechanism);
     if (release.charge().household != household)
       throw NotItsOwn{"the release is another household's"};
