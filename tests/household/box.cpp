@@ -268,7 +268,7 @@ TEST_CASE("a box gives shares only to a pair with an aggregator that it trusts")
   const SplitZone zone;
   const auto query = zone.parties.ask(2);
   const auto box_with = [&](HouseholdPolicy policy, auto summarizer) {
-    return PrivateDataBox{Readings{kitchen(), two_days()}, Excess{}, summarizer,
+    return PrivateDataBox{Readings{kitchen(), two_days()}, Excess{}, std::move(summarizer),
                           accepting(zone.parties, std::move(policy), MemoryLedger{})};
   };
   HouseholdPolicy policy{.budget = Epsilon{5}, .aggregators = {SigningKey{}.public_key()}};
