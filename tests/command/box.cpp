@@ -57,6 +57,7 @@ TEST_CASE_METHOD(OddStreet,
                  "boxes with odd files connect, answer and send as one with good files does") {
   using namespace hxai;
   trust = GENERATE("local", "split");
+  min_cohort = "7";  // or a box could be invited before it has answered the poll
   for (const auto* name : {"first", "second"}) await(name, "the roster has 7");
   net::MqttTransport tap{server.broker()};
   tap.subscribe("#");

@@ -63,7 +63,7 @@ struct Deployment : SmallZone {
            "--work-time", work_time, "--trust-aggregator", keys.at("second")});
     if (command == "ask")
       add({"--config", folder / "facts.json", "--agreement", folder / "agreement.json", "--epsilon",
-           "4", "--deadline", "39", "--trust", trust, "--json"});
+           "4", "--deadline", "39", "--trust", trust, "--min-cohort", min_cohort, "--json"});
     return words;
   }
 
@@ -93,5 +93,6 @@ struct Deployment : SmallZone {
   std::string offer;
   std::string work_time = "1";
   std::string trust = "local";
+  std::string min_cohort = "2";
   std::map<std::string, std::unique_ptr<Background>> running;
 };

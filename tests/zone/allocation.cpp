@@ -56,6 +56,6 @@ TEST_CASE("with unequal epsilons the plain mean gives one vote each, and precisi
   CHECK(plain.mean[0] == 0.5);
   CHECK_THAT(plain.noise.deviation(), WithinRel(std::sqrt(8 + 2) / 2, 1e-12));
   const auto precise = finished(PrecisionAggregator{{"oven"}, query});
-  CHECK_THAT(precise.mean[0], WithinRel(0.2, 1e-12));
+  CHECK_THAT(precise.mean[0], WithinAbs(0.2, 0.25 / grid_steps));  // its sum is rounded to a step
   CHECK_THAT(precise.noise.deviation(), WithinRel(std::sqrt(8.0 / 5), 1e-12));
 }
