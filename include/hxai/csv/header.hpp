@@ -18,7 +18,6 @@ struct Header {
   char delimiter = ',';
   std::size_t line = 0;
   std::vector<std::string> names;
-  std::vector<std::string> units{};  ///< From a row below the names, if there is one.
 
   Skipping skipping{};
 

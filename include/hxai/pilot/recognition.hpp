@@ -95,7 +95,7 @@ class MarkIndex {
   Households holders_of(std::span<const Mark> marks) const {
     Households holders;
     for (const Mark mark : marks) {
-      for (const auto& entry : std::ranges::equal_range(entries_, mark, {}, &LedgerEntry::first))
+      for (const auto& entry : std::ranges::equal_range(entries_, mark, {}, &Entry::first))
         holders.insert(entry.second);
     }
     return holders;
@@ -116,8 +116,8 @@ class MarkIndex {
     return alike;
   }
 
-  using LedgerEntry = std::pair<Mark, std::size_t>;
-  std::vector<LedgerEntry> entries_;
+  using Entry = std::pair<Mark, std::size_t>;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace hxai::pilot

@@ -43,6 +43,9 @@ concept QuestionPart = Part<Q> && requires(const Q& question, const ModelFacts& 
   { question.quantity(model) } -> std::convertible_to<std::string>;
 };
 
+template <class Q>
+concept CappedQuestion = requires(const Q& question) { question.cap; };
+
 /// A question of any type. The epsilon and the cap are held here, as no value depends on them.
 class Question : public AnyPart<QuestionFacts> {
  public:
@@ -52,54 +55,51 @@ class Question : public AnyPart<QuestionFacts> {
   Question(const Q& question)
       : AnyPart{question, +[](const Q& own) { return own.facts(); }},
         epsilon{question.epsilon},
-        has_cap_{requires {question.cap;
-}
-}  // namespace hxai
-, quantity_{[](const Question& self, const ModelFacts& model) -> std::string {
-  return self.as<Q>()->quantity(model);
-}} {
-  if constexpr (requires { question.cap; }) cap = question.cap;
-  if constexpr (requires { question.coarser(whole_day); }) {
-    coarser_ = [](const Question& self, std::chrono::minutes step) -> Question {
-      return self.as<Q>()->coarser(step);
-    };
+        has_cap_{CappedQuestion<Q>},
+        quantity_{[](const Question& self, const ModelFacts& model) -> std::string {
+          return self.as<Q>()->quantity(model);
+        }} {
+    if constexpr (CappedQuestion<Q>) cap = question.cap;
+    if constexpr (requires { question.coarser(whole_day); }) {
+      coarser_ = [](const Question& self, std::chrono::minutes step) -> Question {
+        return self.as<Q>()->coarser(step);
+      };
+    }
   }
-}
 
-Epsilon epsilon;
-double cap = 1;  ///< It stays 1 for shares.
+  Epsilon epsilon;
+  double cap = 1;  ///< It stays 1 for shares.
 
-bool has_cap() const { return has_cap_; }
-bool is_by_time() const { return facts().is_by_time; }
-bool is_by_player() const { return !is_by_time() && facts().labels.empty(); }
+  bool has_cap() const { return has_cap_; }
+  bool is_by_time() const { return facts().is_by_time; }
+  bool is_by_player() const { return !is_by_time() && facts().labels.empty(); }
 
-/// What its values are, in words.
-std::string quantity(const ModelFacts& model) const {
-  return quantity_ != nullptr ? quantity_(*this, model) : name();
-}
+  /// What its values are, in words.
+  std::string quantity(const ModelFacts& model) const {
+    return quantity_ != nullptr ? quantity_(*this, model) : name();
+  }
 
-Question at(Epsilon other) const {
-  Question changed = *this;
-  changed.epsilon = other;
-  return changed;
-}
+  Question at(Epsilon other) const {
+    Question changed = *this;
+    changed.epsilon = other;
+    return changed;
+  }
 
-/// Its form for a longer step than its granularity, if it has one, and else itself.
-Question coarser(std::chrono::minutes step) const {
-  if (coarser_ == nullptr || step <= facts().granularity) return *this;
-  Question other = coarser_(*this, step).at(epsilon);
-  other.cap = cap;
-  return other;
-}
+  /// Its form for a longer step than its granularity, if it has one, and else itself.
+  Question coarser(std::chrono::minutes step) const {
+    if (coarser_ == nullptr || step <= facts().granularity) return *this;
+    Question other = coarser_(*this, step).at(epsilon);
+    other.cap = cap;
+    return other;
+  }
 
-friend bool operator==(const Question&, const Question&) = delete;
+  friend bool operator==(const Question&, const Question&) = delete;
 
-private:
-bool has_cap_ = true;
-std::string (*quantity_)(const Question&, const ModelFacts&) = nullptr;
-Question (*coarser_)(const Question&, std::chrono::minutes) = nullptr;
-}
-;
+ private:
+  bool has_cap_ = true;
+  std::string (*quantity_)(const Question&, const ModelFacts&) = nullptr;
+  Question (*coarser_)(const Question&, std::chrono::minutes) = nullptr;
+};
 
 /// How the library's questions speak of a signed SHAP value.
 inline std::string excess_of(const ModelFacts& model) {
