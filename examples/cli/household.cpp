@@ -24,7 +24,8 @@ struct HouseholdCommand {
   ZoneOptions source;
   PeriodOptions days;
   std::string id;
-  std::string model = "load";
+  std::optional<std::string> model;
+  std::vector<std::string> can_wait;
   std::string window = "17-21";
   std::optional<std::string> off_peak;
   std::optional<std::string> folder;
@@ -51,15 +52,20 @@ struct HouseholdCommand {
 
     meter::Notes notes;
     const Period period = days.within(member.policy.service.value_or(zone.period));
-    const Readings readings = member.load(period, notes);
+    const Readings readings =
+        member.load(spanning(period, days.reference().value_or(period)), notes);
     print_notes(notes);
-    const Model explained = zone.model(model);
+    const Model explained = zone.model(model.value_or(Load::name));
     OwnReportOptions options{
         .period = period,
         .prices = zone.cost,
         .explain_cost = explained.name() == Cost::name,
         .peak = Window::parse(window),
-        .off_peak = off_peak ? Window::parse(*off_peak) : off_peak_for(Window::parse(window))};
+        .off_peak = off_peak ? Window::parse(*off_peak) : off_peak_for(Window::parse(window)),
+        .reference = days.reference(),
+        .currency = zone.currency};
+    if (model) options.explain_causes = model == Causes::name;
+    if (!can_wait.empty()) options.can_wait = can_wait;
     // Other households may have price columns that this one lacks.
     if (zone.cost && !zone.cost->tariff && readings.context(price_player) == nullptr)
       options.prices.reset();
@@ -92,8 +98,14 @@ Run household_command(CLI::App& command) {
       .add_option("--id", household->id, "The household; simulated ones are home1, home2 and so on")
       ->required()
       ->type_name("ID");
-  command.add_option("--model", household->model, "What is explained (default load)")
-      ->check(CLI::IsMember({"load", "cost"}));
+  command
+      .add_option("--model", household->model,
+                  "What is explained (default: load, or causes with one meter)")
+      ->check(CLI::IsMember({"load", "cost", "causes"}));
+  command
+      .add_option("--can-wait", household->can_wait,
+                  "The categories that may be moved (default: by their names)")
+      ->type_name("NAME");
   command.add_option("--window", household->window, "The peak, in local hours (default 17-21)");
   command.add_option("--off-peak", household->off_peak, "Where use is shifted to (default 23-6)");
   auto* state =

@@ -1,6 +1,8 @@
 #include <limits>
+#include <ranges>
 #include <string>
 
+#include <hxai/meter/hours_file.hpp>
 #include <hxai/pilot/published.hpp>
 #include <hxai/pilot/state.hpp>
 #include <hxai/pilot/zone_file.hpp>
@@ -54,14 +56,30 @@ void ZoneOptions::declare(CLI::App& command) {
       ->delimiter(',')
       ->expected(2)
       ->type_name("E");
+  command
+      .add_option("--whole-house", whole_house, "The share of simulated homes that have one meter")
+      ->needs(simulated)
+      ->type_name("X");
+  command.add_option("--days", simulated_days, "That are simulated, up to 2024-05-26 (default 28)")
+      ->transform(whole_number(1, 3650))
+      ->needs(simulated)
+      ->type_name("N");
   add_threads_option(command, threads);
+}
+
+study::TownOptions ZoneOptions::town() const {
+  study::TownOptions options{
+      .households = simulate, .seed = seed.value_or(1), .whole_house = whole_house.value_or(0)};
+  if (simulated_days)
+    options.period = {options.period.to() - std::chrono::days{*simulated_days - 1},
+                      options.period.to()};
+  return options;
 }
 
 pilot::Zone ZoneOptions::zone(pilot::Reader reader) const {
   if (!config && simulate == 0) throw InputError{"name a zone with --simulate N or --config FILE"};
   auto zone =
-      config ? pilot::read_zone_file(*config, reader)
-             : study::zone_of(study::simulate({.households = simulate, .seed = seed.value_or(1)}));
+      config ? pilot::read_zone_file(*config, reader) : study::zone_of(study::simulate(town()));
   if (!limits.empty())
     study::draw_limits(zone, Epsilon::parse(limits[0]), Epsilon::parse(limits[1]),
                        seed.value_or(1));
@@ -81,6 +99,55 @@ void ZoneOptions::declare_all_notes(CLI::App& command) {
 void PeriodOptions::declare(CLI::App& command) {
   command.add_option("--from", from, "First day (default: the zone's)")->type_name("YYYY-MM-DD");
   command.add_option("--to", to, "Last day (default: the zone's)")->type_name("YYYY-MM-DD");
+  command
+      .add_option("--reference", reference_days,
+                  "The days that the model is fitted on and compares with (default: the same)")
+      ->delimiter(',')
+      ->expected(1, 2)
+      ->type_name("FROM,TO");
+}
+
+std::optional<Period> PeriodOptions::reference() const {
+  if (reference_days.empty()) return std::nullopt;
+  if (reference_days.size() != 2)
+    throw InputError{"--reference takes two days, as in 2024-01-01,2024-12-31"};
+  return at_place("--reference", [&] {
+    return Period{csv::trimmed(reference_days[0]), csv::trimmed(reference_days[1])};
+  });
+}
+
+void HoursOptions::declare(CLI::App& command) {
+  auto* listed =
+      command.add_option("--hours", file, "A CSV file of interval starts, in place of a window")
+          ->excludes("--window")
+          ->type_name("FILE");
+  auto* load = command
+                   .add_option("--substation", substation,
+                               "Or a CSV file of load, whose highest hours are taken")
+                   ->excludes("--window")
+                   ->excludes(listed)
+                   ->type_name("FILE");
+  command.add_option("--highest", highest, "How many of them (default 10)")
+      ->transform(whole_number(1, 100'000))
+      ->needs(load)
+      ->type_name("N");
+  command.add_option("--substation-column", column, "Its column of load, if it has several")
+      ->needs(load)
+      ->type_name("NAME");
+}
+
+Hours HoursOptions::hours(const TimeZone& clock, const Period& period,
+                          const std::optional<std::string>& step) const {
+  const auto length = step ? std::optional{parse_minutes(*step)} : std::nullopt;
+  if (file) return meter::read_hours(*file, clock, length);
+  meter::Notes notes;
+  Hours picked = meter::highest_hours(
+      *substation, clock, period, {highest, column, length.value_or(std::chrono::hours{1})}, notes);
+  const auto runs = picked.written();
+  notes.push_back("the highest are " + join(runs | std::views::take(20)) +
+                  (runs.size() > 20 ? " and more, which --json lists" : ""));
+  print_notes(notes);
+  return picked;
 }
 
 Period PeriodOptions::within(const Period& whole) const {
@@ -95,18 +162,30 @@ void QueryOptions::declare(CLI::App& command) {
   command.add_option("--model", model,
                      "What a home's model predicts: " + join(names_among<Model>(LibraryParts{})));
   days.declare(command);
-  command.add_option("--window", window, "Local hours for drivers (default 17-21)");
-  command.add_option("--step", step, "For profile and appliance, such as 3h (default 1h)");
+  command.add_option("--window", window,
+                     "Local hours for drivers, peak and prevalence (default 17-21)");
+  chosen.declare(command);
+  auto* passed =
+      command
+          .add_option("--threshold", threshold,
+                      "For prevalence: count homes where a label passes this, such as 50W")
+          ->type_name("POWER");
+  command.add_option("--direction", direction, "In which it does: " + join(names_of(Direction{})))
+      ->needs(passed);
+  command.add_option("--step", step,
+                     "Of profile, appliance and chosen hours, such as 3h (default 1h)");
   command.add_option("--horizon", horizon, "Steps ahead, for a forecast (default 1)")
       ->transform(whole_number(1, 168));
   command.add_option("--lags", lags, "Steps that a forecast looks back (default 6)")
       ->transform(whole_number(1, 48));
   command
       .add_option("--cap", cap,
-                  "For drivers and appliance (default: the zone's, or auto if it has none)")
+                  "On one home (default: the zone's; auto if it has none, and for peak, chosen "
+                  "hours and causes)")
       ->type_name("KW|auto");
   command
-      .add_option("--category", categories, "The appliance; or one to report apart from the rest")
+      .add_option("--category", categories,
+                  "The appliance, what causes explains, or one to report apart")
       ->type_name("NAME");
 }
 
@@ -120,19 +199,30 @@ Question QueryOptions::question(const pilot::Zone& zone, const std::string& epsi
   };
   check("--window", window.has_value(), given.has("window"));
   check("--cap", cap.has_value(), usual.has_cap());
-  check("--step", step.has_value(), given.has("step_minutes"));
-  check("--category", !categories.empty(), given.has("categories") || usual.is_by_player());
+  check(chosen.file ? "--hours" : "--substation", chosen.are_given(),
+        usual.facts().when.has_value());
+  check("--threshold", threshold.has_value(), kind == Prevalence::name);
+  check("--step", step && !chosen.are_given(), given.has("step_minutes"));
+  check("--category", !categories.empty(),
+        given.has("categories") || usual.is_by_player() || model_in(zone) == Causes::name);
   const auto limit = cap && cap != "auto" ? parse_number<double>(*cap) : zone.cap;
   if (!limit) throw InputError{"--cap takes a number such as 0.5, or auto, not " + quote(*cap)};
 
   if (window) given.set("window", to_string(Window::parse(*window)));
-  if (step) given.set("step_minutes", parse_minutes(*step).count());
+  if (step && !chosen.are_given()) given.set("step_minutes", parse_minutes(*step).count());
+  if (chosen.are_given())
+    given.set("hours", chosen.hours(zone.time_zone, days.within(zone.period), step).written());
+  if (threshold)
+    given.set("threshold", at_place("--threshold", [&] { return parse_power(*threshold); }));
+  if (direction) given.set("direction", *direction);
   if (given.has("categories")) {
     if (categories.size() != 1) throw InputError{"the " + kind + " query needs one --category"};
     given.set("categories", categories);
   }
   Question question = zone.parts.read<Question>(kind, given).at(cost);
-  if (question.has_cap()) question.cap = *limit;
+  const bool is_declared =
+      (cap && cap != "auto") || pilot::Zone::is_cap_for(question, model_in(zone));
+  if (question.has_cap()) question.cap = is_declared ? *limit : std::max(*limit, Peak{}.cap);
   return question;
 }
 
@@ -142,13 +232,20 @@ Scope QueryOptions::scope(const pilot::Zone& zone, const Question& question,
 
   scope.period = days.within(zone.period);
   scope.trust = parse_enum<Trust>("trust model", trust);
-  Parameters given = zone.model(model).parameters();
+  scope.reference = days.reference();
+  const std::string name = model_in(zone);
+  Parameters given = zone.model(name, scope.reference.value_or(*scope.period)).parameters();
+  const bool is_of_one = given.has("category") && !categories.empty();
+  if (is_of_one && categories.size() > 1)
+    throw InputError{"the " + name + " model explains one --category"};
+  if (is_of_one) given.set("category", categories.front());
   if ((horizon || lags) && !given.has("horizon"))
     throw InputError{"--horizon and --lags need --model forecast"};
   if (horizon) given.set("horizon", *horizon);
   if (lags) given.set("lags", *lags);
-  scope.model = zone.parts.read<Model>(model, given);
-  if (!question.is_by_player() || (categories.empty() && !scope.model.facts().has_categories))
+  scope.model = zone.parts.read<Model>(name, given);
+  if (!question.is_by_player() || is_of_one ||
+      (categories.empty() && !scope.model.facts().has_categories))
     scope.categories.clear();
   return scope;
 }

@@ -11,6 +11,7 @@
 
 #include <hxai/pilot/zone_file.hpp>
 #include <hxai/query/query.hpp>
+#include <hxai/study/town.hpp>
 
 namespace cli {
 
@@ -26,12 +27,15 @@ struct ZoneOptions {
   std::size_t simulate = 0;
   std::optional<std::string> config;
   std::optional<std::uint64_t> seed;
+  std::optional<double> whole_house;
+  std::optional<int> simulated_days;
   std::vector<std::string> limits;
   unsigned threads = 0;
   bool all_notes = false;
 
   void declare(CLI::App& command);
   hxai::pilot::Zone zone(hxai::pilot::Reader reader = hxai::pilot::Reader::pilot) const;
+  hxai::study::TownOptions town() const;
   hxai::pilot::NoteDetail note_detail() const {
     return all_notes ? hxai::pilot::NoteDetail::all : hxai::pilot::NoteDetail::by_kind;
   }
@@ -43,18 +47,35 @@ struct ZoneOptions {
 struct PeriodOptions {
   std::optional<std::string> from;
   std::optional<std::string> to;
+  std::vector<std::string> reference_days;
 
   void declare(CLI::App& command);
   /// What is not given comes from `whole`.
   hxai::Period within(const hxai::Period& whole) const;
+  std::optional<hxai::Period> reference() const;
+};
+
+struct HoursOptions {
+  std::optional<std::string> file;
+  std::optional<std::string> substation;
+  std::optional<std::string> column;
+  std::size_t highest = 10;
+
+  void declare(CLI::App& command);
+  bool are_given() const { return file || substation; }
+  hxai::Hours hours(const hxai::TimeZone& clock, const hxai::Period& period,
+                    const std::optional<std::string>& step) const;
 };
 
 struct QueryOptions {
   static constexpr const char* default_epsilon = "2";
 
   std::string kind = "drivers";
-  std::string model = "load";
+  std::optional<std::string> model;
   PeriodOptions days;
+  HoursOptions chosen;
+  std::optional<std::string> threshold;
+  std::optional<std::string> direction;
   std::optional<std::string> window;
   std::optional<std::string> step;
   std::optional<std::string> cap;
@@ -63,9 +84,14 @@ struct QueryOptions {
   std::vector<std::string> categories;
 
   void declare(CLI::App& command);
+  std::string model_in(const hxai::pilot::Zone& zone) const {
+    return model.value_or(zone.default_model);
+  }
+
   /// Whether the cap is to be sized. If so, the question's own holds where that is not worth it.
-  bool sizes_cap(const hxai::pilot::Zone& zone) const {
-    return cap ? cap == "auto" : zone.sizes_cap;
+  bool sizes_cap(const hxai::pilot::Zone& zone, const hxai::Question& question) const {
+    return cap ? cap == "auto"
+               : zone.sizes_cap || !hxai::pilot::Zone::is_cap_for(question, model_in(zone));
   }
   hxai::Question question(const hxai::pilot::Zone& zone, const std::string& epsilon) const;
   hxai::Scope scope(const hxai::pilot::Zone& zone, const hxai::Question& question,

@@ -57,20 +57,20 @@ struct StudyCommand {
     return grid;
   }
 
-  Rows rows(const pilot::Zone& zone) const {
-    const Question question = asked.question(zone, epsilons.at(0));
+  Rows rows(const pilot::Zone& zone, const Question& question) const {
     Scope scope = asked.scope(zone, question, trusts.at(0));
     if (resample) scope.period.reset();  // each month has its own
     return grid().rows(question, scope, zone.limits());
   }
 
-  study::TrialOptions<ZoneEstimate> trial_options(const pilot::Zone& zone) const {
+  study::TrialOptions<ZoneEstimate> trial_options(const pilot::Zone& zone,
+                                                  const Question& question) const {
     return {.trials = trials,
             .seed = source.seed.value_or(1),
             .limits = resample ? std::vector<Epsilon>{} : zone.limits(),
             .top = top,
             .workers = workers(source.threads, "Running trials"),
-            .size_cap = asked.sizes_cap(zone)};
+            .size_cap = asked.sizes_cap(zone, question)};
   }
 
   template <study::Population P>
@@ -81,7 +81,8 @@ struct StudyCommand {
 
   std::vector<study::Evaluation> evaluate_all(const pilot::Zone& zone, const study::Oracle& oracle,
                                               const Rows& sweep) const {
-    auto options = trial_options(zone);
+    const Query& query = sweep.front().query;
+    auto options = trial_options(zone, query.question());
     std::ofstream draws;
     if (draws_file) {
       draws.open(*draws_file);
@@ -91,6 +92,11 @@ struct StudyCommand {
     }
     auto evaluations = study::evaluate(oracle, sweep, options);
     if (draws_file && !draws.flush()) throw InputError{"cannot write " + quote(*draws_file)};
+    if (!source.config && !resample && query.scope().model.name() == Causes::name) {
+      const auto truth =
+          study::true_answer(study::simulate(source.town()), query, {source.threads});
+      for (auto& evaluation : evaluations) evaluation.simulated = truth;
+    }
     return evaluations;
   }
 
@@ -99,7 +105,7 @@ struct StudyCommand {
   study::Targeting target(const pilot::Zone& zone, const P& homes, const Query& studied,
                           const study::Oracle& known) const {
     const auto* own = studied.question().as<Drivers>();
-    const Drivers drivers = own != nullptr
+    const Drivers drivers = own != nullptr && own->hours.empty()
                                 ? Drivers{studied.epsilon(), own->window, studied.question().cap}
                                 : Drivers{.epsilon = studied.epsilon(), .cap = zone.cap};
     auto plan = intervention.plan(zone, drivers.window);
@@ -116,7 +122,7 @@ struct StudyCommand {
     const auto importance = oracle_for(Importance{studied.epsilon()}).mean;
     const auto estimates =
         study::evaluate(oracle, study::Grid{grid().epsilons, grid().trusts}.rows(drivers, scope),
-                        trial_options(zone));
+                        trial_options(zone, drivers));
     return study::compare_targeting(
         study::intervene(homes, plan, workers(source.threads, "Intervening")), estimates,
         importance);
@@ -164,9 +170,10 @@ struct StudyCommand {
 
   int run() const {
     const pilot::Zone whole = source.zone();
-    const auto period = rows(whole).at(0).query.scope().period;
+    const Question question = asked.question(whole, epsilons.at(0));
+    const auto period = rows(whole, question).at(0).query.scope().days();
     const pilot::Zone zone = period ? whole.serving(*period) : whole;
-    const auto sweep = rows(zone);
+    const auto sweep = rows(zone, question);
     for (const auto& file : {draws_file, report_file}) {
       if (file) static_cast<void>(OutputFile{*file});
     }

@@ -56,9 +56,9 @@ struct ZoneCommand {
     const Question question = asked.question(zone, epsilon.value_or(QueryOptions::default_epsilon));
     const Scope scope =
         round.applied(asked.scope(zone, question, trust), zone, question, zone.size());
-    zone.days = scope.period;
+    zone.days = scope.days();
     const pilot::AskOptions options{round.weighting(), workers(source.threads, "Asking households"),
-                                    asked.sizes_cap(zone), source.note_detail()};
+                                    asked.sizes_cap(zone, question), source.note_detail()};
     if (profile_epsilon) check_query_epsilon(Epsilon::parse(*profile_epsilon));
     if (report_file) static_cast<void>(OutputFile{*report_file});
     source.check_files(zone);
@@ -103,6 +103,7 @@ struct ZoneCommand {
       return exit_denied;
     }
     if (!source.config && !json && query.kind() == Drivers::name && !asked.window &&
+        !asked.chosen.are_given() && !source.whole_house && !source.simulated_days &&
         query.scope().model.name() == Load::name) {
       std::cout << "The simulator's true peak driver is the " << study::Town::peak_driver << ".\n";
     }

@@ -15,6 +15,7 @@
 #include <hxai/study/report.hpp>
 #include <hxai/study/resample.hpp>
 #include <hxai/study/town_zone.hpp>
+#include <hxai/study/truth.hpp>
 #include <hxai/zone/bulletin.hpp>
 #include <hxai/zone/planner.hpp>
 #include <hxai/zone/region.hpp>

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <set>
 #include <vector>
 
 #include <hxai/explain/tree_shap.hpp>
@@ -11,6 +12,7 @@
 #include "support/catch.hpp"
 #include "support/command.hpp"
 #include "support/data.hpp"
+#include "support/times.hpp"
 
 TEST_CASE("on REFIT, the noise-free answers match those taken straight from the readings",
           "[.data]") {
@@ -111,4 +113,33 @@ TEST_CASE("on REFIT's months, a sized cap errs at most twice as much as the best
   double best = HUGE_VAL;
   for (int step = 4; step <= 20; ++step) best = std::min(best, error(0.025 * step, false));
   CHECK(error(1, true) <= 2 * best);
+}
+
+TEST_CASE("on REFIT, the peak of scattered hours is the readings, also where the clocks change",
+          "[.data]") {
+  using namespace hxai;
+  const auto zone = pilot::read_zone_file(data_folder() / "refit/zone.json");
+  const TimeZone clock = iana_time_zone("Europe/London");
+  std::set<Instant> starts;
+  for (int hour = -1; hour < 3; ++hour)
+    starts.insert({utc("2014-10-26", hour), utc("2015-03-29", hour)});
+  for (study::Dice dice{1, 0}; starts.size() < 40;)
+    starts.insert(utc("2014-07-02", static_cast<int>(dice.bits() % 6000)));
+
+  std::vector<Readings> homes;
+  Eigen::VectorXd expected = Eigen::VectorXd::Zero(8);
+  while (homes.size() < zone.size()) {
+    const Readings home = zone[homes.size()];
+    homes.emplace_back(home.categories(), home.kwh(),
+                       Timeline{home.timeline().start, std::chrono::hours{1}, clock});
+    for (const Instant start : starts)
+      expected +=
+          home.kwh().row((start - home.timeline().start) / std::chrono::hours{1}).transpose() /
+          (18 * 40);
+  }
+  const Peak peak{.epsilon = Epsilon{1},
+                  .cap = 30,
+                  .hours = Hours::starting({starts.begin(), starts.end()}, clock)};
+  const auto query = study::rehearsal_of(peak, {.period = zone.period, .time_zone = clock.name()});
+  CHECK((study::oracle_of(homes, query, TreeShap{}).mean - expected).cwiseAbs().maxCoeff() < 1e-4);
 }

@@ -68,8 +68,9 @@ std::map<std::string, std::vector<double>> results_in(const std::string& csv) {
 
 TEST_CASE_METHOD(OddlyNamedZone, "names stay text in every report") {
   using Words = std::vector<std::string>;
-  for (const Words& words : {Words{"zone", "--epsilon", "1"}, Words{"household", "--id", "a"},
-                             Words{"study", "--epsilon", "1,2", "--trials", "3"}}) {
+  for (const Words& words :
+       {Words{"zone", "--epsilon", "1"}, Words{"zone", "--epsilon", "1", "--query", "peak"},
+        Words{"household", "--id", "a"}, Words{"study", "--epsilon", "1,2", "--trials", "3"}}) {
     const std::string page = report(words);
     check_inert(page);
     CHECK_THAT(page, mentions("&#60;script&#62;") && mentions("=1+1") &&

@@ -45,7 +45,7 @@ TEST_CASE("claims are what simultaneous intervals support") {
 
 TEST_CASE("the table never ranks noise") {
   const std::string text = concat(estimate_of({-0.05, 0.01, 0.05, 0.03}));
-  CHECK_THAT(text, mentions("The order is unresolved"));
+  CHECK_THAT(text, mentions("which is the largest is unresolved"));
   CHECK(text.find("fan") < text.find("oven"));
   CHECK(text.find("oven") < text.find("dryer"));
   CHECK(text.find("█") == text.rfind("█"));  // only in the legend

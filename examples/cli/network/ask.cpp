@@ -108,8 +108,8 @@ class AskCommand : public PartyCommand {
     const net::Surroundings around{{call.agreement.dealer(), zone.name}, log_line};
 
     if (dry_run_ || (!yes_ && is_interactive())) {
-      const auto preview =
-          net::preview(zone.categories, call, enrolled(around, key), asked_.sizes_cap(zone));
+      const auto preview = net::preview(zone.categories, call, enrolled(around, key),
+                                        asked_.sizes_cap(zone, call.query.question()));
       if (dry_run_) {
         print_result(preview, json_);
         return preview.prospect ? exit_answered : exit_denied;
@@ -125,7 +125,7 @@ class AskCommand : public PartyCommand {
       return answer_to({around, key, zone.categories, next});
     };
     const net::Answer answer =
-        asked_.sizes_cap(zone)
+        asked_.sizes_cap(zone, call.query.question())
             ? net::sized_answer(Querier{call.agreement.entity().name, key}, call.query, ask_once)
             : ask_once(call.query);
     if (answer.estimate || json_) print_result(answer, json_);

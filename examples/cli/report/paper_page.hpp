@@ -36,10 +36,13 @@ inline hxai::TextTable scores_of(const SetResults& set) {
 }
 
 inline std::string describe_gap(const SetResults& set) {
+  const Eigen::VectorXd& shares = set.sweeps.back().method.truth;
+  const double guessed = hxai::study::cosine(Eigen::VectorXd::Ones(shares.size()), shares);
   return fmt::format(
       "Two of its {} households' summaries of {} features lie {:.3g} apart in L1, where the "
-      "published setting assumes at most 1.",
-      set.summaries.households.size(), set.summaries.features.size(), set.summaries.widest_gap());
+      "published setting assumes at most 1. {}",
+      set.summaries.households.size(), set.summaries.features.size(), set.summaries.widest_gap(),
+      hxai::study::describe_guess(guessed));
 }
 
 inline Html set_section(const SetResults& set) {

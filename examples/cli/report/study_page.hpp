@@ -42,6 +42,7 @@ inline std::string study_page(const std::string& zone, const StudyResults& resul
         Eigen::VectorXd::NullaryExpr(row.oracle.size(),
                                      [&](Eigen::Index label) { return row.mean_place(label); }));
   }
+  const auto guessed = first.cosine_of_equal_shares();
   Html flows;
   for (const auto& [method, by_epsilon] : places) flows += leaders.rank_flow(method, by_epsilon);
 
@@ -52,9 +53,11 @@ inline std::string study_page(const std::string& zone, const StudyResults& resul
                                  hxai::counted(first.households, "household"), ", of which the ",
                                  hxai::percent(first.with_data()), " with data count, over ",
                                  hxai::counted(first.trials(), "trial"), '.')) +
-          section("Accuracy against epsilon", paragraph("Against the noise-free answer. A band is "
-                                                        "one standard deviation over the trials.") +
-                                                  curves.figures(unit)) +
+          section("Accuracy against epsilon",
+                  paragraph("Against the noise-free answer. A band is "
+                            "one standard deviation over the trials.") +
+                      (guessed ? paragraph(hxai::study::describe_guess(*guessed)) : Html{}) +
+                      curves.figures(unit)) +
           section("Oracle, local and zonal",
                   paragraph(hxai::concat("One draw at epsilon ", results.shown,
                                          ". Each panel has its own scale.")) +

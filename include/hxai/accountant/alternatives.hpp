@@ -50,8 +50,8 @@ inline std::optional<Request> alternative_to(
     scope.categories = named;
     if (!request.can_list_categories() || question.parameters().has("categories"))
       scope.categories.clear();
-    return request.ceiling() >= min_query_epsilon && !check_terms(terms, request) &&
-           is_answered(request);
+    return request.ceiling() >= min_query_epsilon && request.are_hours_in_period() &&
+           !check_terms(terms, request) && is_answered(request);
   };
   const auto is_found = [&] {
     for (const int hours : {0, 1, 2, 3, 4, 6, 8, 12}) {
@@ -59,12 +59,15 @@ inline std::optional<Request> alternative_to(
     }
     return is_found_with(Importance{});
   };
-  // A tariff may be what is too fine, and a delta what is not allowed.
+  // A tariff or a reference may be what is too fine, and a delta what is not allowed.
   for (const Model& model : {asked.scope.model, Model{Load{}}}) {
     for (const Mechanism& mechanism : {asked.scope.mechanism, Mechanism{LaplaceMechanism{}}}) {
       scope.model = model;
       scope.mechanism = mechanism;
-      if (is_found()) return request;
+      for (const auto& reference : {asked.scope.reference, std::optional<Period>{}}) {
+        scope.reference = reference;
+        if (is_found()) return request;
+      }
     }
   }
   return std::nullopt;

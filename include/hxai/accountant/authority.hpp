@@ -75,12 +75,25 @@ inline std::optional<Denial> check_granularity(const Granularity& finest, const 
     return Denial{Reason::too_fine, concat(who, " allows nothing finer than ",
                                            finest.time_of_day.count(), " minutes")};
   }
-  if (request.scope.period &&
-      request.scope.period->length() - request.scope.model.facts().warm_up < finest.period) {
-    return Denial{Reason::too_fine,
-                  concat(who, " allows no period under ", finest.period.count(), " days")};
+  if (const auto days = request.fewest_days(); days && *days < finest.period) {
+    return Denial{Reason::too_fine, concat(who, " allows no period under ", finest.period.count(),
+                                           " days, nor a query that singles out fewer")};
   }
   return std::nullopt;
+}
+
+/// Whether the answer sets no category apart but those that the terms list.
+inline bool covers_categories(const Terms& terms, const Request& request) {
+  const ModelFacts& model = request.scope.model.facts();
+  if (terms.categories.empty()) return true;
+  if (model.is_of_total && (request.question.facts().is_of_target || !model.has_categories))
+    return true;
+  auto named = request.named_categories();
+  if (!model.category.empty() && (!model.has_categories || !named.empty()))
+    named.push_back(model.category);
+  return !named.empty() && std::ranges::all_of(named, [&](const auto& name) {
+    return has_item(terms.categories, name);
+  });
 }
 
 inline std::optional<Denial> check_terms(const Terms& terms, const Request& request) {
@@ -107,18 +120,12 @@ inline std::optional<Denial> check_terms(const Terms& terms, const Request& requ
   }
   if (request.scope.min_cohort < terms.min_cohort)
     return not_covered("a cohort under ", terms.min_cohort);
-  if (!terms.categories.empty() &&
-      !(request.question.facts().is_of_target && scope.model.facts().is_of_total)) {
-    const auto named = request.named_categories();
-    const auto permitted = [&](const auto& name) { return has_item(terms.categories, name); };
-    if (named.empty() || !std::ranges::all_of(named, permitted)) {
-      return not_covered("categories other than ", join(terms.categories));
-    }
-  }
+  if (!covers_categories(terms, request))
+    return not_covered("categories other than ", join(terms.categories));
   if (auto denial = check_granularity(terms.finest, request, "the agreement")) return denial;
 
   const Epsilon most = terms.most_epsilon(request);
-  const auto queries = to_string(request.question.facts().queries);
+  const auto queries = to_string(request.query_class());
   if (most == Epsilon{})
     return Denial{Reason::too_fine,
                   "the agreement has no allowance for so fine a " + queries + " query"};

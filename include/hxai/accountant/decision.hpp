@@ -38,16 +38,17 @@ inline std::optional<Denial> check_period(const HouseholdPolicy& policy, const S
   if (!policy.service) {
     return Denial{Reason::outside_service_period, "the household has declared no service period"};
   }
-  if (!scope.period || !policy.service->contains(*scope.period) ||
+  if (!scope.period || !policy.service->contains(*scope.days()) ||
       scope.time_zone != policy.time_zone.name()) {
     return Denial{Reason::outside_service_period,
-                  concat("the query must name a period within the service period, ",
-                         to_string(*policy.service), " in ", policy.time_zone.name())};
+                  concat("the query must name a period", scope.reference ? " and a reference" : "",
+                         " within the service period, ", to_string(*policy.service), " in ",
+                         policy.time_zone.name())};
   }
-  if (policy.time_zone.day(now) <= scope.period->to()) {
+  if (policy.time_zone.day(now) <= scope.days()->to()) {
     return Denial{
         Reason::period_not_ended,
-        "the period lasts through " + format_day(scope.period->to()) + ", and has not ended"};
+        "the period lasts through " + format_day(scope.days()->to()) + ", and has not ended"};
   }
   return std::nullopt;
 }
@@ -153,10 +154,10 @@ struct Standing {
   Denial with_alternative(Denial denial, Request request) const {
     const Terms& terms = agreement->terms();
     Scope& scope = request.scope;
-    scope.period = nearest_period(
-        scope.period,
-        std::max(terms.finest.period, policy->finest.period) + scope.model.facts().warm_up, *policy,
-        now);
+    const auto least =
+        std::max(terms.finest.period, policy->finest.period) + scope.model.facts().warm_up;
+    scope.period = nearest_period(scope.period, least, *policy, now);
+    if (scope.reference) scope.reference = nearest_period(scope.reference, least, *policy, now);
     denial.alternative =
         alternative_to(std::move(request), terms, stance().sells(0), [&](const Request& other) {
           return has_delta_for(other) && !check_policy(*policy, other, now);

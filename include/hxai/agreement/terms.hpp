@@ -65,7 +65,7 @@ struct Terms {
   Epsilon most_epsilon(const Request& request) const {
     std::optional<Epsilon> most;
     for (const auto& [queries, time_of_day, epsilon] : allowances) {
-      if (queries == request.question.facts().queries && time_of_day <= request.granularity()) {
+      if (queries == request.query_class() && time_of_day <= request.granularity()) {
         most = std::min(most.value_or(epsilon), epsilon);
       }
     }

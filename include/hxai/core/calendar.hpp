@@ -118,6 +118,11 @@ class Period {
   Day to_;
 };
 
+/// From the earlier start to the later end.
+inline Period spanning(const Period& a, const Period& b) {
+  return {std::min(a.from(), b.from()), std::max(a.to(), b.to())};
+}
+
 inline std::string to_string(const Period& period) {
   return format_day(period.from()) + " to " + format_day(period.to());
 }

@@ -13,6 +13,9 @@
 
 namespace hxai {
 
+/// The category of what no sub-meter shows, which is all the load of a home with one meter.
+inline constexpr std::string_view unmetered_category = "other";
+
 /// A zone's public list of device categories: distinct names in a fixed order.
 class Categories {
  public:

@@ -27,6 +27,10 @@ struct RowStarts {
     return local[static_cast<std::size_t>(row)] - day(row);
   }
 
+  bool is_weekend(Eigen::Index row) const {
+    return std::chrono::weekday{day(row)}.iso_encoding() > 5;
+  }
+
   /// How much of each row lies inside, from 0 to 1.
   Eigen::VectorXd parts_inside(const Window& window) const {
     Eigen::VectorXd parts(size());

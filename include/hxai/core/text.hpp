@@ -72,6 +72,14 @@ std::string join(const Range& items, std::string_view separator = ", ") {
   return joined;
 }
 
+/// "a", "a and b", "a, b and c".
+inline std::string in_words(std::vector<std::string> items, std::string_view conjunction = "and") {
+  if (items.size() < 2) return join(items);
+  const std::string last = std::move(items.back());
+  items.pop_back();
+  return concat(join(items), ' ', conjunction, ' ', last);
+}
+
 template <class Range, class Value>
 bool has_item(const Range& items, const Value& value) {
   return std::ranges::find(items, value) != std::ranges::end(items);

@@ -26,7 +26,7 @@ class ExactShap {
   explicit ExactShap(F predict) : predict_{std::move(predict)} {}
 
   Explanation explain(const Dataset& data) const {
-    return explain(data.features, data.features, data.players);
+    return explain(data.features, data.reference().of(data.features), data.players);
   }
 
   Explanation explain(const Eigen::MatrixXd& rows, const Eigen::MatrixXd& background,

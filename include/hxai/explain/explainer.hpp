@@ -42,6 +42,7 @@ class Players {
 
   Eigen::Index count() const { return count_; }
   Eigen::Index columns() const { return std::ssize(player_of_column_); }
+  bool has_column(Eigen::Index player) const { return has_item(player_of_column_, player); }
   Eigen::Index of(Eigen::Index column) const {
     return player_of_column_.at(static_cast<std::size_t>(column));
   }
@@ -57,7 +58,24 @@ struct KnownSum {
   std::optional<Eigen::Index> factor{};
 };
 
-/// What a household's model learns from, a row an interval. The rows are also the background.
+/// A part of a target that least squares fits: a line in one column, or straight pieces that meet
+/// at its quantiles. All of it is that column's player's.
+struct Curve {
+  Eigen::Index column;
+  int pieces = 1;                    ///< With none it is a level.
+  std::optional<Eigen::Index> by{};  ///< There is one for each stretch of this column, from 0 up.
+  double width = 1;                  ///< Of such a stretch.
+};
+
+/// Some consecutive rows.
+struct RowRange {
+  Eigen::Index first = 0;
+  Eigen::Index count = 0;
+
+  auto of(const auto& matrix) const { return matrix.middleRows(first, count); }
+};
+
+/// What a household's model learns from, a row an interval.
 struct Dataset {
   Eigen::MatrixXd features;
   Eigen::VectorXd target;
@@ -65,6 +83,20 @@ struct Dataset {
   KnownSum known{};  ///< What needs no learning.
   RowStarts times{};
   std::vector<std::string> names{};  ///< Of the players.
+  std::vector<Curve> curves{};  ///< What is fitted after the known sum, and before anything else.
+  /// The fewest rows in a leaf of a tree that learns what is left. With none, it is left
+  /// unexplained.
+  std::optional<int> least_leaf_rows = 1;
+
+  /// Where a query has a reference apart from its period, the rows of each. They may overlap.
+  struct Periods {
+    RowRange reference;
+    RowRange asked;
+  };
+  std::optional<Periods> periods{};
+
+  /// The rows to fit on, which are also the background.
+  RowRange reference() const { return periods ? periods->reference : RowRange{0, features.rows()}; }
 
   /// Its column in an explanation. Throws InputError if there is none of that name.
   Eigen::Index player(std::string_view name) const {
@@ -91,6 +123,11 @@ struct Explanation {
   Eigen::MatrixXd values;  ///< A row for each row explained, a column for each player.
   double baseline = 0;
   Link link = Link::identity;
+
+  /// What it leaves of a target, in each row.
+  Eigen::VectorXd rest_of(const Eigen::VectorXd& target) const {
+    return (target - values.rowwise().sum()).array() - baseline;
+  }
 };
 
 /// Explains every row of a household's dataset. Privacy never depends on what it returns.

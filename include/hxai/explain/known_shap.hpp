@@ -23,10 +23,13 @@ inline Explanation explain_known(const Dataset& data) {
   Explanation explanation{Eigen::MatrixXd::Zero(rows, data.players.count())};
   if (rows == 0) return explanation;
   const Eigen::ArrayXd p = factor ? column(*factor) : Eigen::ArrayXd::Ones(rows);
+  const auto mean = [&](const Eigen::ArrayXd& values) {
+    return data.reference().of(values).mean();
+  };
   for (const auto term : terms) {
     const Eigen::ArrayXd x = column(term);
-    const double usual = (x * p).mean();
-    const Eigen::ArrayXd own = (x * p.mean() - usual + (x - x.mean()) * p) / 2;
+    const double usual = mean(x * p);
+    const Eigen::ArrayXd own = (x * mean(p) - usual + (x - mean(x)) * p) / 2;
     explanation.values.col(data.players.of(term)).array() += own;
     if (factor) explanation.values.col(data.players.of(*factor)).array() += x * p - usual - own;
     explanation.baseline += usual;

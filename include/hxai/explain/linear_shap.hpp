@@ -6,6 +6,7 @@
 
 #include <Eigen/Cholesky>
 
+#include <hxai/explain/curves.hpp>
 #include <hxai/explain/explainer.hpp>
 
 namespace hxai {
@@ -39,14 +40,18 @@ LinearModel fit_linear(const Eigen::MatrixBase<Features>& features,
 /// Exact SHAP of a linear model, which needs no XGBoost. For plain load it is the exact answer.
 class LinearShap {
  public:
-  /// Fits the model to each dataset.
+  /// Fits each dataset: its curves if it has any, and else a weight for each column.
   LinearShap() = default;
   explicit LinearShap(LinearModel model) : model_{std::move(model)} {}
 
   // A template, so that only programs that use it compile the solver.
   template <std::same_as<Dataset> Data>
   Explanation explain(const Data& data) const {
-    const LinearModel model = model_ ? *model_ : fit_linear(data.features, data.target);
+    if (!model_ && !data.curves.empty() && data.known.terms.empty())
+      return explain_curves(data, data.target);
+    const RowRange reference = data.reference();
+    const LinearModel model =
+        model_ ? *model_ : fit_linear(reference.of(data.features), reference.of(data.target));
     if (model.weights.size() != data.features.cols()) {
       throw InputError{
           concat("the model has ", model.weights.size(), " features, not ", data.features.cols())};
@@ -54,7 +59,7 @@ class LinearShap {
     Explanation explanation{Eigen::MatrixXd::Zero(data.features.rows(), data.players.count()),
                             model.intercept};
     for (Eigen::Index column = 0; column < model.weights.size(); ++column) {
-      const double mean = data.features.col(column).mean();
+      const double mean = reference.of(data.features).col(column).mean();
       explanation.values.col(data.players.of(column)).array() +=
           model.weights[column] * (data.features.col(column).array() - mean);
       explanation.baseline += model.weights[column] * mean;

@@ -199,7 +199,8 @@ struct OwnTrees {
   Ensemble model;
 
   Explanation explain(const Dataset& data) const {
-    return PreparedShap::interventional(model, data.features, {.players = data.players})
+    return PreparedShap::interventional(model, data.reference().of(data.features),
+                                        {.players = data.players})
         .explain(data.features);
   }
 };

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+
 #include <Eigen/Core>
 
 #include <hxai/core/inline.hpp>
+#include <hxai/explain/curves.hpp>
 #include <hxai/explain/explainer.hpp>
 #include <hxai/explain/known_shap.hpp>
 #include <hxai/explain/prepared_shap.hpp>
@@ -10,33 +13,40 @@
 
 namespace hxai {
 
-/// Computes the known part of a household's model, and trains XGBoost on what is left, if anything
-/// is. Both parts get exact interventional SHAP values, which add.
+/// Computes the known part of a household's model, fits its curves, and trains XGBoost on what is
+/// left, if anything is. All three get exact interventional SHAP values, which add.
 class TreeShap {
  public:
   TreeShap() = default;
   explicit TreeShap(const Training& training) : training_{training} { training.check(); }
 
   HXAI_INLINE Explanation explain(const Dataset& data) const {
-    if (data.known.terms.empty()) return fit(data, data.target);
-    if (data.target.size() != data.features.rows()) {
-      throw InputError{"a dataset needs a target for each row"};
+    if (data.target.size() != data.features.rows() || data.target.size() == 0) {
+      throw InputError{"a dataset needs rows, and a target for each"};
     }
     Explanation explanation = explain_known(data);
-    const Eigen::VectorXd rest =
-        (data.target - explanation.values.rowwise().sum()).array() - explanation.baseline;
-    if (rest.lpNorm<1>() <= rounding * data.target.lpNorm<1>()) return explanation;
-    const Explanation fitted = fit(data, rest);
-    explanation.values += fitted.values;
-    explanation.baseline += fitted.baseline;
+    Eigen::VectorXd rest = explanation.rest_of(data.target);
+    const auto add = [&](const Explanation& more) {
+      explanation.values += more.values;
+      explanation.baseline += more.baseline;
+      rest = more.rest_of(rest);
+    };
+    if (!data.curves.empty()) add(explain_curves(data, rest));
+    if (data.least_leaf_rows && !is_rounding(rest, data.target)) add(fit(data, rest));
     return explanation;
   }
 
  private:
-  static constexpr double rounding = 1e-9;
+  static bool is_rounding(const Eigen::VectorXd& rest, const Eigen::VectorXd& target) {
+    return rest.allFinite() && rest.lpNorm<1>() <= 1e-9 * target.lpNorm<1>();
+  }
 
   Explanation fit(const Dataset& data, const Eigen::VectorXd& target) const {
-    return OwnTrees{train(data.features, target, training_)}.explain(data);
+    Training training = training_;
+    training.least_leaf_rows = std::max(training.least_leaf_rows, *data.least_leaf_rows);
+    const RowRange reference = data.reference();
+    return OwnTrees{train(reference.of(data.features), reference.of(target), training)}.explain(
+        data);
   }
 
   Training training_;

@@ -61,7 +61,7 @@ class PrivateDataBox {
 
   /// For the household: the noise-free explanation of each complete interval in the scope.
   Explanation explain(const Scope& scope = {}) const {
-    return explainer_.explain(parts().observe(readings_, scope));
+    return explain_period(parts().observe(readings_, scope), explainer_, /*needs_unit=*/false);
   }
 
   /// For the household: its own figures beside an estimate. It costs nothing, as nothing leaves.

@@ -26,32 +26,93 @@ inline void check_explanation(const Explanation& explanation, const Dataset& dat
   }
 }
 
+/// Without the rows that are only the reference's.
+inline Dataset in_period(Dataset data) {
+  if (!data.periods) return data;
+  const RowRange asked = std::exchange(data.periods, std::nullopt)->asked;
+  data.features = asked.of(data.features).eval();
+  data.target = asked.of(data.target).eval();
+  const auto keep = [&](auto& times) {
+    times = std::vector(times.begin() + asked.first, times.begin() + asked.first + asked.count);
+  };
+  keep(data.times.instants);
+  keep(data.times.local);
+  return data;
+}
+
+/// The explanation of those rows. SHAP values average zero over their background, so centring
+/// changes only those of an explainer that knows of no reference, and has taken all rows for it.
+template <Explainer E>
+Explanation explain_period(const Dataset& data, const E& explainer, bool needs_unit) {
+  Explanation explanation = explainer.explain(data);
+  check_explanation(explanation, data, needs_unit);
+  if (!data.periods) return explanation;
+  for (auto player : explanation.values.colwise()) {
+    const double mean = data.reference().of(player).mean();
+    player.array() -= mean;
+    explanation.baseline += mean;
+  }
+  explanation.values = data.periods->asked.of(explanation.values).eval();
+  return explanation;
+}
+
+/// A player's SHAP value in each row, or what the model leaves unexplained there.
+inline Eigen::VectorXd shap_of(std::string_view player, const Dataset& data,
+                               const Explanation& explanation) {
+  if (player != unexplained_player || has_item(data.names, player))
+    return explanation.values.col(data.player(player));
+  if (explanation.link != Link::identity)
+    throw std::runtime_error{"what is unexplained needs an explanation in the target's unit"};
+  return explanation.rest_of(data.target);
+}
+
 /// A household as a question sees it. It is explained when SHAP values are first asked for.
 class Explained {
  public:
-  Explained(Dataset data, std::function<Explanation(const Dataset&)> explain, const Layout& layout)
+  using RowStatistic = std::function<double(const Eigen::VectorXd&)>;
+
+  /// `explain` gives a row for each of `data`'s.
+  Explained(Dataset data, std::function<Explanation()> explain, const Layout& layout)
       : data_{std::move(data)}, explain_{std::move(explain)}, layout_{&layout} {}
 
   const Dataset& data() const { return data_; }
 
   /// A player's SHAP value in each row.
   Eigen::VectorXd shap(std::string_view player) const {
-    if (!explanation_) explanation_ = explain_(data_);
-    return explanation_->values.col(data_.player(player));
+    return shap_of(player, data_, explanation());
   }
 
   /// For a question by player: a statistic of each one's SHAP values, summed by label.
-  Eigen::VectorXd by_label(const std::function<double(const Eigen::VectorXd&)>& statistic) const {
-    Eigen::VectorXd sums =
-        Eigen::VectorXd::Zero(static_cast<Eigen::Index>(layout_->bound().inputs()));
-    for (const auto& [player, label] : layout_->players())
-      sums[static_cast<Eigen::Index>(label)] += statistic(shap(player));
-    return sums;
+  Eigen::VectorXd by_label(const RowStatistic& statistic) const {
+    return summed([&](const std::string& player) { return statistic(shap(player)); });
+  }
+
+  /// The same of parts that add up to the target: the categories' own loads if it is their sum, and
+  /// else its average and the SHAP values.
+  Eigen::VectorXd parts_of_target(const RowStatistic& statistic) const {
+    if (!layout_->has_usual())
+      return summed([&](const std::string& player) { return statistic(data_.feature_of(player)); });
+    Eigen::VectorXd parts = by_label(statistic);
+    parts[0] = statistic(Eigen::VectorXd::Constant(data_.target.size(), explanation().baseline));
+    return parts;
   }
 
  private:
+  const Explanation& explanation() const {
+    if (!explanation_) explanation_ = explain_();
+    return *explanation_;
+  }
+
+  Eigen::VectorXd summed(const std::function<double(const std::string&)>& value_of) const {
+    Eigen::VectorXd sums =
+        Eigen::VectorXd::Zero(static_cast<Eigen::Index>(layout_->bound().inputs()));
+    for (const auto& [player, label] : layout_->players())
+      sums[static_cast<Eigen::Index>(label)] += value_of(player);
+    return sums;
+  }
+
   Dataset data_;
-  std::function<Explanation(const Dataset&)> explain_;
+  std::function<Explanation()> explain_;
   const Layout* layout_;
   mutable std::optional<Explanation> explanation_;
 };

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,19 +28,34 @@ struct Lags {
 /// readings, and NaN where that is unknown.
 class Features {
  public:
-  explicit Features(const Readings& readings)
+  explicit Features(const Readings& readings, std::optional<Period> period = {},
+                    std::optional<Period> reference = {})
       : readings_{&readings},
         kw_{readings.kwh() / hours_in(readings.timeline().step)},
-        target_{kw_.rowwise().sum()} {
-    const Timeline& timeline = readings.timeline();
-    times_.step = timeline.step;
-    for (Eigen::Index row = 0; row < kw_.rows(); ++row) {
-      times_.instants.push_back(timeline.start + row * timeline.step);
-      times_.local.push_back(timeline.local(row));
-    }
-  }
+        target_{kw_.rowwise().sum()},
+        times_{starts_of(readings.timeline(), kw_.rows())},
+        period_{period},
+        reference_{reference ? reference : period} {}
 
   const RowStarts& times() const { return times_; }
+
+  bool has_sub_meters() const { return readings_->has_sub_meters(); }
+
+  /// A series in the rows that are fitted on, and NaN in the others.
+  Eigen::VectorXd in_reference(Eigen::VectorXd values) const {
+    for (Eigen::Index row = 0; row < values.size(); ++row) {
+      if (!std::isfinite(target_[row]) || (reference_ && !reference_->contains(times_.day(row))))
+        values[row] = std::nan("");
+    }
+    return values;
+  }
+
+  /// How many days are fitted on. A home with gaps counts no more than twice what it has.
+  std::chrono::days reference_days() const {
+    const auto known = std::chrono::ceil<std::chrono::days>(
+        in_reference(target_).array().isFinite().count() * times_.step);
+    return reference_ ? std::min(reference_->length(), 2 * known) : known;
+  }
 
   /// One category's load.
   Eigen::VectorXd kw(std::string_view category) const {
@@ -65,11 +81,12 @@ class Features {
   /// What is explained. It starts as the total load in kW.
   Eigen::VectorXd& target() { return target_; }
 
-  /// A player, with features from each column of its values.
-  void add(const std::string& player, const Eigen::MatrixXd& values, Lags lags = {}) {
+  /// A player, with features from each column of its values. It gives the place of the first.
+  Eigen::Index add(const std::string& player, const Eigen::MatrixXd& values, Lags lags = {}) {
     if (values.rows() != kw_.rows() || lags.first < 0 || has_item(names_, player)) {
       throw InputError{"player " + quote(player) + " must be new, and have a value for each row"};
     }
+    const Eigen::Index first = std::ssize(columns_);
     for (Eigen::Index source = 0; source < values.cols(); ++source) {
       for (int lag = lags.first; lag < lags.first + lags.count; ++lag) {
         auto& column = columns_.emplace_back(values.rows());
@@ -79,7 +96,28 @@ class Features {
       }
     }
     names_.push_back(player);
+    may_lack_.resize(columns_.size());
+    return first;
   }
+
+  /// The same, for features without which a row is still used.
+  Eigen::Index add_with_gaps(const std::string& player,
+                             const std::vector<Eigen::VectorXd>& columns) {
+    Eigen::MatrixXd values(kw_.rows(), std::ssize(columns));
+    for (Eigen::Index at = 0; const auto& column : columns) {
+      if (column.size() != kw_.rows())
+        throw InputError{"player " + quote(player) + " must have a value for each row"};
+      values.col(at++) = column.array().isFinite().select(column, std::nan(""));
+    }
+    const Eigen::Index first = add(player, values);
+    std::fill(may_lack_.begin() + first, may_lack_.end(), true);
+    return first;
+  }
+
+  void add_curve(const Curve& curve) { curves_.push_back(curve); }
+
+  /// With leaves of at least so many rows, or not at all.
+  void boost(std::optional<int> least_leaf_rows) { least_leaf_rows_ = least_leaf_rows; }
 
   void add_categories(Lags lags = {}) {
     for (const auto& category : readings_->categories().names()) add(category, kw(category), lags);
@@ -104,10 +142,7 @@ class Features {
     if (target_.size() != kw_.rows()) throw InputError{"the target must have a value for each row"};
     std::vector<Eigen::Index> rows;
     for (Eigen::Index row = 0; row < target_.size(); ++row) {
-      const auto is_known = [&](const Eigen::VectorXd& column) {
-        return std::isfinite(column[row]);
-      };
-      if (is_known(target_) && std::ranges::all_of(columns_, is_known)) rows.push_back(row);
+      if (is_complete(row)) rows.push_back(row);
     }
     if (rows.empty()) throw NoData{"no complete reading lies in the period"};
     Dataset data{Eigen::MatrixXd(rows.size(), columns_.size()),
@@ -115,7 +150,9 @@ class Features {
                  {std::move(player_of_column_), std::ssize(names_)},
                  std::move(known_),
                  {.step = times_.step},
-                 std::move(names_)};
+                 std::move(names_),
+                 std::move(curves_),
+                 least_leaf_rows_};
     for (Eigen::Index kept = 0; const auto row : rows) {
       for (Eigen::Index at = 0; const auto& column : columns_)
         data.features(kept, at++) = column[row];
@@ -123,18 +160,43 @@ class Features {
       data.times.instants.push_back(times_.instants[static_cast<std::size_t>(row)]);
       data.times.local.push_back(times_.local[static_cast<std::size_t>(row)]);
     }
+    if (reference_ != period_)
+      data.periods = {rows_in(data.times, reference_, "reference"),
+                      rows_in(data.times, period_, "period")};
     return data;
   }
 
  private:
+  bool is_complete(Eigen::Index row) const {
+    for (std::size_t at = 0; at < columns_.size(); ++at) {
+      if (!std::isfinite(columns_[at][row]) && !may_lack_[at]) return false;
+    }
+    return std::isfinite(target_[row]);
+  }
+
+  static RowRange rows_in(const RowStarts& times, const std::optional<Period>& days,
+                          const char* what) {
+    Eigen::Index first = 0;
+    Eigen::Index end = times.size();
+    while (days && first < end && !days->contains(times.day(first))) ++first;
+    while (days && first < end && !days->contains(times.day(end - 1))) --end;
+    if (first == end) throw NoData{concat("no complete reading lies in the ", what)};
+    return {first, end - first};
+  }
+
   const Readings* readings_;
   Eigen::MatrixXd kw_;
   Eigen::VectorXd target_;
   RowStarts times_;
+  std::optional<Period> period_;
+  std::optional<Period> reference_;
   std::vector<Eigen::VectorXd> columns_;
+  std::vector<bool> may_lack_;
   std::vector<Eigen::Index> player_of_column_;
   std::vector<std::string> names_;
   KnownSum known_;
+  std::vector<Curve> curves_;
+  std::optional<int> least_leaf_rows_ = 1;
 };
 
 }  // namespace hxai

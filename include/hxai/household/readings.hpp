@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <functional>
 #include <map>
 #include <memory>
@@ -15,6 +16,7 @@
 #include <hxai/core/calendar.hpp>
 #include <hxai/core/categories.hpp>
 #include <hxai/core/error.hpp>
+#include <hxai/core/row_starts.hpp>
 #include <hxai/core/text.hpp>
 
 namespace hxai {
@@ -31,6 +33,16 @@ struct Timeline {
   }
   Day day(Eigen::Index row) const { return std::chrono::floor<std::chrono::days>(local(row)); }
 };
+
+/// When each of so many rows began.
+inline RowStarts starts_of(const Timeline& timeline, Eigen::Index rows) {
+  RowStarts times{.step = timeline.step};
+  for (Eigen::Index row = 0; row < rows; ++row) {
+    times.instants.push_back(timeline.start + row * timeline.step);
+    times.local.push_back(timeline.local(row));
+  }
+  return times;
+}
 
 /// Zeros in each column that has no reading at all.
 inline Eigen::MatrixXd with_dead_as_zero(Eigen::MatrixXd kwh) {
@@ -92,14 +104,20 @@ class Readings {
     return part;
   }
 
-  /// The rows of those days, or else all. A category with no reading in them is unmetered, and so
-  /// zero, if another shows use; the zeros of appliances that the home lacks are no data.
-  Readings during(const std::optional<Period>& period) const {
+  /// The rows of those days, or else all. Days between two periods are missing. A category with no
+  /// reading in them is unmetered, and so zero, if another shows use; the zeros of appliances that
+  /// the home lacks are no data.
+  Readings during(const std::optional<Period>& period,
+                  const std::optional<Period>& also = {}) const {
+    const auto is_wanted = [&](Day day) {
+      return !period || period->contains(day) || (also && also->contains(day));
+    };
     Eigen::Index first = 0;
     Eigen::Index end = kwh_.rows();
-    while (period && first < end && !period->contains(timeline_.day(first))) ++first;
-    while (period && first < end && !period->contains(timeline_.day(end - 1))) --end;
+    while (first < end && !is_wanted(timeline_.day(first))) ++first;
+    while (first < end && !is_wanted(timeline_.day(end - 1))) --end;
     Readings part = end - first < kwh_.rows() ? rows(first, end - first) : *this;
+    if (also) part.forget_unless(is_wanted);
     if ((part.kwh_.array().abs() > 0).any()) part.kwh_ = with_dead_as_zero(std::move(part.kwh_));
     return part;
   }
@@ -110,11 +128,31 @@ class Readings {
     return found == context_.end() ? nullptr : &found->second;
   }
 
+  /// Whether any use is in a category other than that of unmetered load.
+  bool has_sub_meters() const {
+    for (Eigen::Index column = 0; const auto& name : categories_.names()) {
+      if ((kwh_.col(column++).array().abs() > 0).any() && name != unmetered_category) return true;
+    }
+    return false;
+  }
+
   const Categories& categories() const { return categories_; }
   const Eigen::MatrixXd& kwh() const { return kwh_; }
   const Timeline& timeline() const { return timeline_; }
 
  private:
+  void forget_unless(const auto& is_wanted) {
+    Eigen::MatrixXd meters = meters_ ? meters_->kwh : kwh_;
+    for (Eigen::Index row = 0; row < meters.rows(); ++row) {
+      if (is_wanted(timeline_.day(row))) continue;
+      meters.row(row).setConstant(std::nan(""));
+      for (auto& [name, values] : context_) values.row(row).setConstant(std::nan(""));
+    }
+    kwh_ = meters_ ? meters_->summing(meters) : meters;
+    if (meters_)
+      meters_ = std::make_shared<const Meters>(Meters{std::move(meters), meters_->summing});
+  }
+
   struct Meters {
     Eigen::MatrixXd kwh;
     Summing summing;

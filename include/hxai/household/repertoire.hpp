@@ -44,11 +44,12 @@ class Repertoire {
     return lack ? lack : lack_of("model", request.scope.model);
   }
 
-  /// The problem that the scope's model solves, over the complete rows of its period. Throws NoData
-  /// if there are none.
+  /// The problem that the scope's model solves, over the complete rows of its period and reference.
+  /// Throws NoData if there are none.
   HXAI_INLINE Dataset observe(const Readings& readings, const Scope& scope) const {
-    const Readings part = readings.during(scope.period);  // not even a lag may reach outside it
-    Features features{part};
+    // Not even a lag may reach outside the two.
+    const Readings part = readings.during(scope.period, scope.reference);
+    Features features{part, scope.period, scope.reference};
     known("model", scope.model).build(scope.model, features);
     return std::move(features).finish();
   }

@@ -33,6 +33,8 @@ inline Layout layout_for(const Categories& categories, const TimeZone& clock, co
     throw InputError{"the household's clock is " + clock.name() + ", not " +
                      query.scope().time_zone};
   }
+  if (const auto& when = query.question().facts().when; when && !when->hours.is_on(clock))
+    throw InputError{"the chosen hours do not have the UTC offsets of " + clock.name()};
   return {categories, query};
 }
 
@@ -46,13 +48,13 @@ template <Explainer E>
 Statistic statistic_of(const Readings& readings, const E& explainer, const Query& query,
                        const Layout& layout, const Repertoire& parts = {}) {
   try {
-    const auto explain = [&](const Dataset& data) {
-      Explanation explanation = explainer.explain(data);
-      check_explanation(explanation, data, query.question().has_cap());
-      return explanation;
+    const Question& question = query.question();
+    const Dataset data = parts.observe(readings, query.scope());
+    const auto explain = [&] {
+      return explain_period(data, explainer,
+                            question.has_cap() || question.facts().values == Values::vote_each);
     };
-    const Eigen::VectorXd values =
-        parts.reduce(query.question(), {parts.observe(readings, query.scope()), explain, layout});
+    const Eigen::VectorXd values = parts.reduce(question, {in_period(data), explain, layout});
     if (std::cmp_not_equal(values.size(), layout.bound().inputs()))
       throw std::runtime_error{"the question does not give a value for each label"};
     if (!values.allFinite()) return {{}, "the explanation is not finite"};

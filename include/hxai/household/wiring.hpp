@@ -19,7 +19,7 @@ namespace hxai {
 
 /// What each of a household's meters measures. It lists the devices owned, so it is private.
 struct Wiring {
-  static constexpr std::string_view unmetered = "other";
+  static constexpr std::string_view unmetered = unmetered_category;
 
   std::map<std::string, std::string> category_of_column;
   /// What the home takes from the grid, summed over phases or tariffs. Demand is that, plus

@@ -18,6 +18,26 @@ inline void to_json(Json& json, const ZoneEstimate::Value& value) {
   json = {{"estimate", value.mean}, {"low", value.low}, {"high", value.high}};
 }
 
+namespace detail {
+
+/// The totals of values that add up. Lists have an entry for each label.
+inline Json totals_json(const ZoneEstimate& estimate) {
+  const auto append = [](Json& lists, const Json& value) {
+    for (const char* key : {"estimate", "low", "high"})
+      lists[key].push_back(value.is_null() ? value : value[key]);
+  };
+  Json json{{"total", estimate.total()},
+            {"whole_zone", {{"total", estimate.for_all(estimate.total())}}}};
+  for (std::size_t label = 0; const auto& name : estimate.labels) {
+    append(json["whole_zone"], estimate.for_all(estimate[name]));
+    if (estimate.is_whole_target())
+      append(json["part_of_peak"], or_null(estimate.part_of_total(label++)));
+  }
+  return json;
+}
+
+}  // namespace detail
+
 inline void to_json(Json& json, const ZoneEstimate& estimate) {
   const Scope& scope = estimate.query.scope();
   const Claims claims = claims_of(estimate);
@@ -33,6 +53,9 @@ inline void to_json(Json& json, const ZoneEstimate& estimate) {
           {"quantity", estimate.quantity},
           {"unit", estimate.unit},
           {"period", or_null(scope.period)},
+          {"reference", or_null(scope.reference ? scope.reference : scope.period)},
+          {"summary", summary(estimate, claims)},
+          {"unmeasured", unmeasured(estimate)},
           {"round", scope.round},
           {"answered", format_day(estimate.answered)},
           {"households", estimate.households},
@@ -65,6 +88,9 @@ inline void to_json(Json& json, const ZoneEstimate& estimate) {
             {"orders", orders},
             {"positive", detail::labels_at(estimate, claims.positive)},
             {"negative", detail::labels_at(estimate, claims.negative)}}}};
+  if (estimate.adds_up()) json.update(detail::totals_json(estimate));
+  if (const auto& facts = estimate.query.question().facts(); facts.has_chosen_hours())
+    json["hours"] = facts.when->hours.written();
   if (estimate.headroom) {
     json["cap"] = estimate.query.question().cap;
     json["headroom"] = *estimate.headroom;

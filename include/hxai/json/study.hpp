@@ -17,6 +17,8 @@ inline void to_json(Json& json, const Evaluation& evaluation) {
   const auto rate = [](const Score& score) {
     return score.count() == 0 ? Json() : Json(score.mean());
   };
+  std::vector<std::string> caveats;
+  for (const auto& caveat : caveats_of(evaluation.query)) caveats.push_back(caveat.text);
   Json flow;
   for (const auto& row : evaluation.rank_flow.rowwise())
     flow.push_back(std::vector<int>(row.begin(), row.end()));
@@ -24,6 +26,7 @@ inline void to_json(Json& json, const Evaluation& evaluation) {
           {"query", evaluation.query.kind()},
           {"model", evaluation.query.scope().model.name()},
           {"mechanism", evaluation.query.scope().mechanism.name()},
+          {"caveats", caveats},
           {"quantity", evaluation.layout.quantity()},
           {"unit", evaluation.layout.unit()},
           {"households", evaluation.households},
@@ -42,6 +45,8 @@ inline void to_json(Json& json, const Evaluation& evaluation) {
           {"share_with_data", evaluation.with_data()},
           {"mae", evaluation.mae},
           {"cosine", evaluation.cosine},
+          {"cosine_of_equal_shares", or_null(evaluation.cosine_of_equal_shares())},
+          {"truth", evaluation.simulated ? json_array(*evaluation.simulated) : Json()},
           {"spearman", evaluation.spearman},
           {"top_found", evaluation.top_found.mean()},
           {"noise_deviation", evaluation.error.deviation()},

@@ -249,7 +249,7 @@ class BoxNode {
     } else if (has_next) {
       BoxAttempt& attempt = next->second;
       attempt.needs_work = false;
-      bench_.start({{attempt.call.query, *attempt.layout}}, attempt.call.query.scope().period);
+      bench_.start({{attempt.call.query, *attempt.layout}}, attempt.call.query.scope().days());
     } else if (!untold_.empty()) {
       bench_.tell(notes_, std::exchange(untold_, {}));
     } else if (next_check_ && second_ >= *next_check_) {

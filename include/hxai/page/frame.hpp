@@ -24,6 +24,8 @@ h2 { font-size: 1.2rem; margin: 2rem 0 .5rem; padding-top: .75rem; border-top: 1
 h3 { font-size: 1rem; margin: 1.5rem 0 .5rem }
 p, ul { max-width: 48rem; margin: .5rem 0 }
 ul { padding-left: 1.25rem }
+.lead p { font-size: 1.1rem }
+.lead p:first-child { font-weight: 600 }
 .warning { background: #fff4dc; border-left: 4px solid #e69f00; padding: .5rem .75rem }
 figure { margin: 1rem 0; min-width: 0; break-inside: avoid }
 figcaption { font-weight: 600; font-size: .95rem; margin-bottom: .4rem }

@@ -62,6 +62,13 @@ class Html {
 
 inline Html paragraph(const std::string& text) { return Html{"<p>{}</p>\n", text}; }
 
+/// What a reader who stops there should know.
+inline Html lead(const std::vector<std::string>& sentences) {
+  Html paragraphs;
+  for (const auto& sentence : sentences) paragraphs += paragraph(sentence);
+  return Html{R"(<div class="lead">{}</div>)", paragraphs};
+}
+
 inline Html list_of(const std::vector<std::string>& sentences) {
   Html items;
   for (const auto& sentence : sentences) items += Html{"<li>{}</li>", sentence};

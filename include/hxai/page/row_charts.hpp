@@ -12,6 +12,7 @@
 
 #include <Eigen/Core>
 
+#include <hxai/core/scale.hpp>
 #include <hxai/page/axis.hpp>
 
 namespace hxai::page {
@@ -36,14 +37,16 @@ struct Bar {
   double low = value;
   double high = value;
   bool is_solid = true;
+  double from = 0;        ///< Where it starts, in a waterfall. Its other figures count from there.
+  bool is_level = false;  ///< Among those that are changes.
 };
 
 inline Axis axis_for(const std::string& title, const std::vector<Bar>& bars) {
   double low = 0;
   double high = 0;
   for (const auto& bar : bars) {
-    low = std::min(low, bar.low);
-    high = std::max(high, bar.high);
+    low = std::min(low, bar.from + bar.low);
+    high = std::max(high, bar.from + bar.high);
   }
   return Axis::linear(title, low, high);
 }
@@ -51,17 +54,23 @@ inline Axis axis_for(const std::string& title, const std::vector<Bar>& bars) {
 /// A bar is solid only as far as its whole interval reaches, so noise never looks like load.
 inline Html bar_chart(const Axis& axis, const std::vector<Bar>& bars) {
   Html rows;
-  for (const auto& [name, note, value, low, high, is_solid] : bars) {
-    const double sure = axis.place(is_solid ? std::clamp(0.0, low, high) : 0);
-    Html drawing =
-        axis.grid() +
-        Html{
-            R"(<line x1="{:.2f}%" x2="{:.2f}%" y1="50%" y2="50%" stroke="#0072b2" stroke-width="16"/>)",
-            axis.place(0), sure};
-    if (low < high) {
+  const bool is_waterfall = std::ranges::any_of(bars, &Bar::is_level);
+  for (const auto& [name, note, value, low, high, is_solid, from, is_level] : bars) {
+    const auto place = [&axis, start = from](double amount) { return axis.place(start + amount); };
+    const auto stroke = [&](double first, double last, const char* colour) {
+      return Html{
+          R"(<line x1="{:.2f}%" x2="{:.2f}%" y1="50%" y2="50%" stroke="{}" stroke-width="16"/>)",
+          place(first), place(last), colour};
+    };
+    Html drawing = axis.grid() + stroke(0, is_solid ? std::clamp(0.0, low, high) : 0,
+                                        is_level ? "#454c55" : "#0072b2");
+    if (low < high)
+      drawing += stroke(low, high, "#a9d3ee") +
+                 Html{R"(<circle cx="{:.2f}%" cy="50%" r="3.5"/>)", place(value)};
+    if (is_waterfall && &name != &bars.back().name) {
       drawing += Html{
-          R"(<line x1="{:.2f}%" x2="{:.2f}%" y1="50%" y2="50%" stroke="#a9d3ee" stroke-width="16"/><circle cx="{:.2f}%" cy="50%" r="3.5"/>)",
-          axis.place(low), axis.place(high), axis.place(value)};
+          R"(<line x1="{0:.2f}%" x2="{0:.2f}%" y1="50%" y2="150%" stroke="#454c55" stroke-dasharray="2 2"/>)",
+          place(value)};
     }
     rows += chart_row(name, note, drawing);
   }
@@ -121,15 +130,16 @@ inline Html swarm(const Axis& axis, const Eigen::VectorXd& values, const Eigen::
 }
 
 /// A cell for each hour of the day. Colour goes by the square root, so that small values show.
-inline Html hour_cells(const Eigen::VectorXd& values, double largest) {
+inline Html hour_cells(const Eigen::VectorXd& values, double largest, const Scale& scale) {
   Html cells;
   for (int hour = 0; hour < values.size(); ++hour) {
     const double value = values[hour];
     if (std::isnan(value)) continue;
     cells += Html{
-        R"(<rect x="{:.3f}%" width="4.167%" height="100%" fill="{}" stroke="#fff"><title>{:02}:00: {:.3f}</title></rect>)",
+        R"(<rect x="{:.3f}%" width="4.167%" height="100%" fill="{}" stroke="#fff"><title>{:02}:00: {}</title></rect>)",
         100.0 * hour / 24,
-        diverging_colour(std::copysign(std::sqrt(std::abs(value) / largest), value)), hour, value};
+        diverging_colour(std::copysign(std::sqrt(std::abs(value) / largest), value)), hour,
+        scale(value)};
   }
   return cells;
 }

@@ -1,43 +1,38 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 #include <string>
 
-#include <hxai/core/window.hpp>
+#include <hxai/core/when.hpp>
 #include <hxai/query/question.hpp>
 
 namespace hxai {
 
-/// Each player's mean signed SHAP value inside a daily window.
+/// Each player's mean signed SHAP value inside a daily window, or in chosen hours.
 struct Drivers {
   static constexpr auto name = "drivers";
 
   Epsilon epsilon{};
   Window window = evening_peak();
   double cap = 1;  ///< On the L1 norm of one household's vector, in kW or money an hour.
+  Hours hours{};   ///< In place of the window.
 
-  Parameters parameters() const { return {{"window", to_string(window)}}; }
+  When when() const { return {window, hours}; }
+  Parameters parameters() const { return when().parameters(); }
+
   static Drivers from(const Parameters& given) {
-    return {.window = Window::parse(given.text("window"))};
+    const When when = When::from(given);
+    return {.window = when.window, .hours = when.hours};
   }
 
-  /// Values are measured against the day's mean, so a window also tells of the hours outside it.
-  QuestionFacts facts() const {
-    return {.granularity = std::min(window.length(), whole_day - window.length())};
-  }
+  QuestionFacts facts() const { return QuestionFacts::about(when(), Values::parts_of_excess); }
   std::string quantity(const ModelFacts& model) const {
-    return excess_of(model) + ", " + to_string(window);
+    return excess_of(model) + ", " + to_string(when());
   }
-
-  Drivers coarser(std::chrono::minutes length) const {
-    const auto start = (window.from() + window.length() / 2 - length / 2 + whole_day) % whole_day;
-    return {.window = {start, (start + length) % whole_day}};
-  }
+  Drivers coarser(std::chrono::minutes length) const { return {.window = when().widened(length)}; }
 
   auto reduce(const auto& home) const {
-    return home.by_label(
-        [&](const auto& shap) { return home.data().times.mean_inside(window, shap); });
+    return home.by_label([&](const auto& shap) { return when().mean(home.data().times, shap); });
   }
 };
 

@@ -7,19 +7,22 @@
 #include <vector>
 
 #include <hxai/parts/appliance.hpp>
+#include <hxai/parts/causes.hpp>
 #include <hxai/parts/cost.hpp>
 #include <hxai/parts/drivers.hpp>
 #include <hxai/parts/forecast.hpp>
 #include <hxai/parts/importance.hpp>
 #include <hxai/parts/laplace.hpp>
 #include <hxai/parts/load.hpp>
+#include <hxai/parts/peak.hpp>
+#include <hxai/parts/prevalence.hpp>
 #include <hxai/parts/profile.hpp>
 
 namespace hxai {
 
 /// What every party knows.
-using LibraryParts =
-    Parts<Importance, Profile, Drivers, Appliance, Load, Cost, Forecast, LaplaceMechanism>;
+using LibraryParts = Parts<Importance, Profile, Drivers, Appliance, Peak, Prevalence, Load, Cost,
+                           Forecast, Causes, LaplaceMechanism>;
 
 /// Of those that are an `Any`: a Question, a Model or a Mechanism.
 template <class Any, class... P>

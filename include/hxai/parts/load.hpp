@@ -9,7 +9,7 @@ namespace hxai {
 struct Load {
   static constexpr auto name = "load";
 
-  static ModelFacts facts() { return {.target = "load", .is_of_total = true}; }
+  static ModelFacts facts() { return {.target = "load", .is_of_total = true, .is_sum = true}; }
   static void build(auto& features) { features.add_sum_of_categories(); }
 };
 

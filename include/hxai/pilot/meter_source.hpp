@@ -11,8 +11,10 @@
 #include <string>
 #include <vector>
 
+#include <hxai/core/signals.hpp>
 #include <hxai/household/wiring.hpp>
 #include <hxai/meter/file.hpp>
+#include <hxai/parts/cost.hpp>
 #include <hxai/pilot/marking.hpp>
 
 namespace hxai::pilot {
@@ -39,6 +41,17 @@ struct SharedContext {
       add_to(readings, series);
     });
     std::ranges::copy(faults.notes(), std::back_inserter(notes));
+  }
+
+  bool price_varies(const TimeZone& clock, const Period& period) const {
+    const auto columns = columns_of_player.find(price_player);
+    if (columns == columns_of_player.end()) return false;
+    Eigen::VectorXd prices = hourly.column(columns->second.front());
+    const RowStarts times = starts_of({hourly.start, hourly.step, clock}, prices.size());
+    for (Eigen::Index row = 0; row < prices.size(); ++row) {
+      if (!period.contains(times.day(row))) prices[row] = meter::missing;
+    }
+    return varies_from_day_to_day(times, prices);
   }
 
  private:

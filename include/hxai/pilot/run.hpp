@@ -38,7 +38,7 @@ Statistics compute_all(const Zone& zone, const S& state, const Query& query, boo
   parallel_for(zone.size(), workers, [&](std::size_t index) {
     if (!quotes[index] || (quotes[index]->stored && !may_change)) return;
     meter::Notes told_before;
-    const Readings readings = zone.members[index].load(query.scope().period, told_before);
+    const Readings readings = zone.members[index].load(query.scope().days(), told_before);
     statistics[index] =
         statistic_of(readings, explainer, query, layout_for(readings, query), zone.parts);
     if (statistics[index]->fault) std::rethrow_exception(statistics[index]->fault);

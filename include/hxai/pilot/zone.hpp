@@ -44,6 +44,11 @@ struct Zone {
 
   std::optional<Period> days{};  ///< If set, only these are read.
   KnownParts parts{};            ///< What its members know besides the library's.
+  Causes causes{};               ///< Which contexts it has.
+  /// If all members share one price series: whether it varies from day to day in a period.
+  std::function<bool(const Period&)> price_varies{};
+  std::string default_model = Load::name;
+  std::string currency{};  ///< Of its prices, if it is declared.
 
   std::size_t size() const { return members.size(); }
   Readings operator[](std::size_t member) const {
@@ -57,12 +62,24 @@ struct Zone {
     return *found;
   }
 
-  /// With the zone's own settings.
-  Model model(const std::string& kind) const {
+  /// With the zone's own settings, for a model that is fitted on that reference or else the whole
+  /// period.
+  Model model(const std::string& kind, const std::optional<Period>& reference = {}) const {
+    if (kind == Causes::name) {
+      return Causes{
+          .weather = causes.weather,
+          .price = causes.price && (!price_varies || price_varies(reference.value_or(period)))};
+    }
     if (kind == Forecast::name) return forecast;
     if (kind != Cost::name) return parts.usual<Model>("model", kind);
     if (!cost) throw InputError{R"(the cost model needs a "tariff", or a "context" with a price)"};
     return *cost;
+  }
+
+  /// Whether its cap is for that question and model. It was declared for what categories add to the
+  /// average in a daily window, and would cut off most of a peak, or of causes that pull both ways.
+  static bool is_cap_for(const Question& question, const std::string& model) {
+    return !question.facts().has_long_tail() && model != Causes::name;
   }
 
   /// The most epsilon that each member has declared it gives one query unpaid.

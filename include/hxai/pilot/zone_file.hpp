@@ -60,7 +60,8 @@ inline Zone public_facts(const JsonFields& fields) {
   }
   const bool has_cap = fields.has("cap_kw") && fields.get<Json>("cap_kw") != "auto";
   Zone zone{.name = fields.get<std::string>("zone"),
-            .categories = Categories{fields.get<std::vector<std::string>>("categories")},
+            .categories = Categories{fields.find<std::vector<std::string>>("categories")
+                                         .value_or(std::vector{std::string{unmetered_category}})},
             .period = fields.get<Period>("period"),
             .time_zone = fields.read("timezone", time_zone_from),
             .cap = has_cap ? fields.get<double>("cap_kw") : Drivers{}.cap,
@@ -68,6 +69,9 @@ inline Zone public_facts(const JsonFields& fields) {
             .min_cohort = fields.find<std::size_t>("min_cohort").value_or(1),
             .sizes_cap = !has_cap};
   check_name("zone", zone.name);
+  if (!fields.has("categories")) zone.default_model = Causes::name;
+  zone.currency = fields.find<std::string>("currency").value_or("");
+  if (!zone.currency.empty()) check_name("currency", zone.currency);
   at_place(quote("cap_kw"), [&] { Bound::check_cap(zone.cap); });
   if (zone.min_cohort == 0) throw InputError{R"("min_cohort" is at least 1)"};
   if (fields.has("tariff")) zone.cost = Cost{fields.read("tariff", tariff_from)};
@@ -99,6 +103,7 @@ class ZoneFileReader {
             [&] { add_member(entry); });
       }
     });
+    declare_causes();
   }
 
   Zone zone() && { return std::move(zone_); }
@@ -135,6 +140,16 @@ class ZoneFileReader {
     if (!has_item(players, player))
       players.insert(std::ranges::upper_bound(players, player), player);
     if (player == price_player && !zone_.cost) zone_.cost = Cost{};
+  }
+
+  /// Only a file that lists the households can show that none has some context.
+  void declare_causes() {
+    zone_.causes = {.weather = has_item(zone_.forecast.context, weather_player),
+                    .price = has_item(zone_.forecast.context, price_player)};
+    if (reader_ != Reader::pilot || !context_ || has_own_prices_) return;
+    zone_.price_varies = [context = context_, clock = zone_.time_zone](const Period& period) {
+      return context->price_varies(clock, period);
+    };
   }
 
   void read_context(const Json& json) {
@@ -190,6 +205,7 @@ class ZoneFileReader {
     settings.columns = wiring.columns();
     for (const auto& [column, player] : wiring.context_of_column) {
       declare_context(player);
+      has_own_prices_ = has_own_prices_ || player == price_player;
       settings.context.push_back(column);
     }
 
@@ -217,6 +233,7 @@ class ZoneFileReader {
   std::filesystem::path folder_;
   Reader reader_;
   std::shared_ptr<const SharedContext> context_;
+  bool has_own_prices_ = false;
   std::set<std::string> ids_;
   std::set<std::pair<std::filesystem::path, std::string>> meters_;
 };
@@ -230,7 +247,7 @@ inline Zone read_zone_file(const std::filesystem::path& path, Reader reader = Re
     const JsonFields fields{
         document,
         {"format", "zone", "timezone", "categories", "period", "budget", "cap_kw", "min_cohort",
-         "tariff", "context", "forecast", "households"}};
+         "tariff", "currency", "context", "forecast", "households"}};
     return detail::ZoneFileReader{fields, path.parent_path(), reader}.zone();
   });
 }

@@ -64,6 +64,15 @@ class Bound {
     return {size, cap, false};
   }
 
+  /// Each value lies from 0 to 1, and has an equal part of the ball to itself.
+  static Bound votes(std::size_t size) {
+    Bound bound = shares(size);
+    bound.is_votes_ = true;
+    bound.allotments_.assign(size, {1, 1});
+    bound.all_parts_ = static_cast<std::int64_t>(size);
+    return bound;
+  }
+
   /// A vote for the first of some ascending caps that the vector fits under, or else for the last.
   static Bound histogram(std::size_t inputs, std::vector<double> caps) {
     if (caps.empty()) throw InputError{"a histogram needs a bin"};
@@ -123,7 +132,7 @@ class Bound {
   }
   bool is_shares() const { return is_shares_; }
   bool has_headroom() const { return !is_shares_ && allotments_.empty(); }
-  bool can_clip() const { return !is_shares_ || !allotments_.empty(); }
+  bool can_clip() const { return !is_shares_ || (!allotments_.empty() && !is_votes_); }
   /// How many values `enforce` takes, and how many labels the steps stand for.
   std::size_t inputs() const { return inputs_; }
   std::size_t size() const { return size_; }
@@ -212,11 +221,11 @@ class Bound {
       fitted[static_cast<std::size_t>(bin - bins_.begin())] = 1;
     }
     double times_cap = has_headroom() ? values.lpNorm<1>() / radius_ : 0;
-    if (is_shares_ || times_cap > 1) scale_to(fitted, radius_);
+    if ((is_shares_ && !is_votes_) || times_cap > 1) scale_to(fitted, radius_);
     double norm = 0;
     for (std::size_t label = 0; label < size_; ++label) {
       const double most = static_cast<double>(room(label)) / grid_steps;
-      if (!allotments_.empty())
+      if (!allotments_.empty() && !is_votes_)
         times_cap = std::max(times_cap, std::abs(fitted[label]) / allotments_[label].cap);
       fitted[label] = std::clamp((fitted[label] - centre(label)) / reach(label), -most, most);
       norm += std::abs(fitted[label]);
@@ -248,6 +257,7 @@ class Bound {
   std::size_t inputs_ = size_;
   double radius_;
   bool is_shares_;
+  bool is_votes_ = false;
   std::vector<std::size_t> slots_;
   std::vector<double> bins_;
   std::vector<Allotment> allotments_;

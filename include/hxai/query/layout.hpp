@@ -36,6 +36,9 @@ class Layout {
   /// The label for the categories that a query does not name.
   static constexpr std::string_view rest = "(rest)";
 
+  /// The first label, where the others are what a model adds to its average.
+  static constexpr std::string_view usual = "usual";
+
   /// Throws InputError if the query does not fit the zone's categories.
   HXAI_INLINE Layout(const Categories& categories, const Query& query) {
     const Question& question = query.question();
@@ -44,6 +47,7 @@ class Layout {
       throw InputError{"the " + *unknown + " is not known here"};
     for (const auto& name : query.request().named_categories())
       static_cast<void>(categories.index_of(name));
+    if (!model.category.empty()) static_cast<void>(categories.index_of(model.category));
     for (const auto& player : model.players) {
       if (model.has_categories && categories.contains(player))
         throw InputError{quote(player) + " is both a category and a context"};
@@ -51,8 +55,12 @@ class Layout {
     labels_ = question.facts().labels;
     if (question.is_by_time()) label_times(question.facts().granularity);
     if (question.is_by_player()) label_players(categories, query.scope());
+    if (question.is_by_player() && question.facts().values == Values::parts_of_target &&
+        !model.is_sum)
+      label_usual();
     quantity_ = question.quantity(model);
-    bound_ = Bound::shares(labels_.size());
+    bound_ = question.facts().values == Values::vote_each ? Bound::votes(labels_.size())
+                                                          : Bound::shares(labels_.size());
     if (question.has_cap()) {
       bound_ = Bound::capped(labels_.size(), query.request().radius());
       unit_ = question.facts().unit.empty() ? model.unit : question.facts().unit;
@@ -87,6 +95,7 @@ class Layout {
   const std::vector<std::string>& labels() const { return labels_; }
   /// Each player of a question by player, with the position of its label.
   const std::vector<std::pair<std::string, std::size_t>>& players() const { return players_; }
+  bool has_usual() const { return has_usual_; }
   const Bound& bound() const { return bound_; }
   const Digest& digest() const { return digest_; }
   /// In format 1.
@@ -118,6 +127,14 @@ class Layout {
     if (labels_.empty()) throw InputError{"the model has no player"};
   }
 
+  void label_usual() {
+    if (has_item(labels_, usual))
+      throw InputError{"no category or player may be called " + quote(usual) + " here"};
+    labels_.emplace(labels_.begin(), usual);
+    for (auto& [player, label] : players_) ++label;
+    has_usual_ = true;
+  }
+
   void label_caps(const Request& request) {
     auto radii = doubling_caps(request.scope.model);
     const std::size_t inputs = std::exchange(labels_, {}).size();
@@ -132,6 +149,7 @@ class Layout {
 
   std::vector<std::string> labels_;
   std::vector<std::pair<std::string, std::size_t>> players_;
+  bool has_usual_ = false;
   Bound bound_ = Bound::shares(0);
   Digest digest_;
   Digest earlier_digest_;

@@ -11,6 +11,17 @@
 
 namespace hxai {
 
+/// A player that has no features: the target less what the model predicts.
+inline constexpr auto unexplained_player = "unexplained";
+
+/// What a reader of a model's answers must know.
+struct Caveat {
+  std::string text;
+  std::string player{};  ///< One that is not measured, so that its value is noise around zero.
+  std::chrono::days below =
+      std::chrono::days::max();  ///< It holds for a reference shorter than this.
+};
+
 /// What anyone may know of a household model.
 struct ModelFacts {
   std::string target;  ///< What it explains, such as "load".
@@ -22,6 +33,17 @@ struct ModelFacts {
   bool is_prediction = false;    ///< Of its target, from earlier rows.
   bool is_of_total = false;      ///< Its target sets no category apart.
   std::pair<int, int> cap_powers{-8, 7};  ///< The powers of 2 among which a cap is sized.
+  bool is_sum =
+      false;  ///< Its target is the sum of the categories, each of which is its own first feature.
+  std::string category{};  ///< If its target is one category. A query with it is then specific.
+  std::vector<Caveat> caveats{};
+
+  /// Those that hold for a reference of that length.
+  std::vector<Caveat> caveats_for(std::chrono::days length) const {
+    auto holding = caveats;
+    std::erase_if(holding, [&](const Caveat& caveat) { return length >= caveat.below; });
+    return holding;
+  }
 };
 
 /// Says what a household's model learns. Its `build(features)` fills in a `Features`; as a template

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +12,7 @@
 
 #include <hxai/core/epsilon.hpp>
 #include <hxai/core/part.hpp>
+#include <hxai/core/when.hpp>
 #include <hxai/query/model.hpp>
 
 namespace hxai {
@@ -21,6 +23,15 @@ constexpr std::array<std::string_view, 2> names_of(QueryClass /*tag*/) {
   return {"general", "specific"};
 }
 
+/// What a household's values are together. It decides their bound, and how an answer is told.
+enum class Values : std::uint8_t {
+  apart,            ///< Their sum means nothing.
+  parts_of_excess,  ///< They add up to how far the target is above its average.
+  parts_of_target,  ///< They add up to the target, with its average as "usual" unless it is a sum.
+  one_vote,         ///< At most one is 1, and the others 0.
+  vote_each,        ///< Each is 0 or 1.
+};
+
 /// What anyone may know of a question. Agreements go by it.
 struct QuestionFacts {
   std::chrono::minutes granularity;  ///< The shortest part of a day that its answer sets apart.
@@ -30,6 +41,18 @@ struct QuestionFacts {
   std::string unit{};                 ///< Of its values under a cap, if not the model's.
   bool is_cap_on_mean = false;        ///< Of the values' magnitudes, in place of their sum.
   bool is_of_target = false;          ///< It uses the measured target alone, and so no category.
+  Values values = Values::apart;
+  std::optional<When> when{};  ///< The times that it averages over.
+
+  /// For a general question by player about those times.
+  static QuestionFacts about(When when, Values values) {
+    return {.granularity = when.granularity(), .values = values, .when = std::move(when)};
+  }
+
+  bool has_chosen_hours() const { return when && !when->hours.empty(); }
+
+  /// Whether a few homes are apt to be many times as large as the rest.
+  bool has_long_tail() const { return values == Values::parts_of_target || has_chosen_hours(); }
 };
 
 /// Says what is asked of each household. With a `cap` its values are held under that, and without

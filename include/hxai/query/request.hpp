@@ -45,13 +45,23 @@ struct Scope {
   /// Asks only which cap each household's vector fits under, for a query that costs this in all.
   std::optional<Epsilon> sizes_for{};
   std::optional<Epsilon> sized_with{};  ///< What such a query cost, if it gave this one its cap.
+  /// The days that the model is fitted on and compares with, if they are not the period.
+  std::optional<Period> reference{};
+
+  bool has_own_reference() const { return reference && reference != period; }
+
+  /// The days that a household's readings must be fetched for.
+  std::optional<Period> days() const {
+    return period && reference ? spanning(*period, *reference) : period;
+  }
 };
 
 /// A question's parameters stand among these in a request's JSON.
-inline constexpr std::array<std::string_view, 21> request_keys{
-    "aggregators", "agreement", "allotments", "bid",       "cap",        "deadline", "entity",
-    "epsilon",     "floor",     "kind",       "mechanism", "min_cohort", "model",    "period",
-    "rehearsal",   "round",     "sized_with", "sizes_for", "time_zone",  "trust",    "zone"};
+inline constexpr std::array<std::string_view, 22> request_keys{
+    "aggregators", "agreement", "allotments", "bid",       "cap",       "deadline",
+    "entity",      "epsilon",   "floor",      "kind",      "mechanism", "min_cohort",
+    "model",       "period",    "reference",  "rehearsal", "round",     "sized_with",
+    "sizes_for",   "time_zone", "trust",      "zone"};
 
 /// Everything that defines a query. It holds nothing about any household.
 struct Request {
@@ -80,9 +90,26 @@ struct Request {
     return question.is_by_player() && scope.model.facts().has_categories;
   }
 
+  QueryClass query_class() const {
+    return scope.model.facts().category.empty() ? question.facts().queries : QueryClass::specific;
+  }
+
   /// The shortest part of a day that it can single out, by its question or by its model.
   std::chrono::minutes granularity() const {
-    return std::min(question.facts().granularity, scope.model.facts().granularity);
+    return std::min({question.facts().granularity, scope.model.facts().granularity,
+                     scope.period ? fineness().shortest : whole_day});
+  }
+
+  /// The fewest days that it can single out. Without a period they cannot be counted.
+  std::optional<std::chrono::days> fewest_days() const {
+    return scope.period ? std::optional{fineness().days - scope.model.facts().warm_up}
+                        : std::nullopt;
+  }
+
+  bool are_hours_in_period() const {
+    const QuestionFacts& facts = question.facts();
+    return !facts.has_chosen_hours() ||
+           (scope.period && scope.period->contains(facts.when->hours.days()));
   }
 
   /// A weighted mean that rests on fewer than the minimum cohort would single them out, so it is
@@ -155,16 +182,34 @@ struct Request {
   }
 
  private:
-  void check_parts() const {
-    const QuestionFacts& facts = question.facts();
-    const auto step = facts.granularity;
-    if (facts.is_by_time &&
+  Fineness fineness() const {
+    return question.facts().when.value_or(When{}).hours.fineness(
+        *scope.period, scope.reference.value_or(*scope.period));
+  }
+
+  void check_times() const {
+    if (!scope.period && (scope.reference || question.facts().has_chosen_hours()))
+      throw InputError{"chosen hours and a reference need a period"};
+    if (!are_hours_in_period()) {
+      throw InputError{concat("the chosen hours, from ",
+                              to_string(question.facts().when->hours.days()),
+                              ", must lie in the period, ", to_string(*scope.period))};
+    }
+    if (scope.has_own_reference() && question.facts().is_of_target)
+      throw InputError{concat("a ", question.name(), " is measured, so it takes no reference")};
+    const auto step = question.facts().granularity;
+    if (question.is_by_time() &&
         (step.count() < 15 || step >= whole_day || (whole_day % step).count() != 0)) {
       throw InputError{
           concat("a step must divide the day, and be from 15 to 720 minutes, not ", step.count())};
     }
     if (granularity().count() < 1)
       throw InputError{"a question and a model must state a granularity"};
+  }
+
+  void check_parts() const {
+    check_times();
+    const QuestionFacts& facts = question.facts();
     if (!scope.categories.empty() &&
         (!can_list_categories() || question.parameters().has("categories"))) {
       throw InputError{facts.is_by_time ? "a query by time of day lists no categories"
@@ -172,6 +217,12 @@ struct Request {
     }
     if (question.is_by_player() && question.parameters().has("categories"))
       throw InputError{"a question by player takes its categories from the scope"};
+    if (question.parameters().has("categories") && !scope.model.facts().has_categories)
+      throw InputError{concat("the ", scope.model.name(), " model has no categories for a ",
+                              question.name(), " query")};
+    if (facts.values == Values::vote_each &&
+        (question.has_cap() || scope.bid || !scope.allotments.empty()))
+      throw InputError{"a question with a threshold takes no cap, bid or allotments"};
     if (facts.is_of_target && scope.model.facts().is_prediction) {
       throw InputError{concat("a ", question.name(), " is measured, so it has no ",
                               scope.model.name(), " model")};
@@ -214,6 +265,7 @@ struct Request {
 inline Parameters subject_of(const Request& request) {
   Parameters json = request.question.written();
   json.set("period", request.scope.period);
+  if (request.scope.has_own_reference()) json.set("reference", request.scope.reference);
   json.set("time_zone", request.scope.time_zone);
   json.set("categories", request.named_categories());
   json.set("model", request.scope.model.written());
@@ -267,15 +319,21 @@ inline std::string describe(const Request& request) {
   if (const auto named = request.named_categories(); named.size() == 1)
     text += ' ' + printable(named.front());
   for (const auto& [key, value] : request.question.parameters().all()) {
-    if (key == "categories") continue;
+    if (key == "hours")
+      text += " in " + counted(request.question.parameters().list(key).size(), "run") +
+              " of chosen hours";
+    if (key == "categories" || key == "hours") continue;
     const auto words = printable(join(request.question.parameters().list(key)));
     text += key == "step_minutes" ? " by " + words + " min"
                                   : concat(key == "window" ? "" : ' ' + printable(key), ' ', words);
   }
-  if (scope.model.name() != Load::name) text += " (" + scope.model.name() + ')';
+  if (const auto target = join(scope.model.parameters().list("category"));
+      scope.model.name() != Load::name)
+    text += concat(" (", scope.model.name(), target.empty() ? "" : " of ", printable(target), ')');
   if (scope.mechanism.name() != LaplaceMechanism::name)
     text += " with " + scope.mechanism.name() + " noise";
-  return scope.period ? text + ", " + to_string(*scope.period) : text;
+  if (scope.period) text += ", " + to_string(*scope.period);
+  return scope.has_own_reference() ? text + ", against " + to_string(*scope.reference) : text;
 }
 
 }  // namespace hxai

@@ -17,6 +17,14 @@ struct Conditions {
   Eigen::VectorXd temperature;  ///< Outdoors, in degrees Celsius.
   Eigen::VectorXd price;        ///< Per kWh, from 0.1 to 0.5.
 
+  /// From 0 at midsummer to 1 at midwinter.
+  double darkness(Eigen::Index day) const {
+    return (1 + std::cos(2 * std::numbers::pi *
+                         static_cast<double>(period.from().time_since_epoch().count() + day + 10) /
+                         365.2425)) /
+           2;
+  }
+
   Eigen::Index days() const { return period.length().count(); }
   Eigen::Index hours() const { return 24 * days(); }
   bool is_weekend(Eigen::Index day) const {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -61,6 +62,7 @@ struct Evaluation {
   bool is_uncapped = false;  ///< If caps were to be sized, `oracle` is the mean with no cap.
   Eigen::VectorXd sample;    ///< The first trial's estimate.
   std::string method;        ///< A name for its row in a table.
+  std::optional<Eigen::VectorXd> simulated;  ///< What a simulator knows to be true.
 
   Score paid;  ///< The epsilon of each household that answers.
   Score mae;
@@ -90,6 +92,12 @@ struct Evaluation {
   double with_data() const {
     return 1 - static_cast<double>(failed) / static_cast<double>(households);
   }
+  /// What guessing equal shares would score, if the values are shares.
+  std::optional<double> cosine_of_equal_shares() const {
+    if (!layout.bound().is_shares()) return std::nullopt;
+    return study::cosine(Eigen::VectorXd::Ones(oracle.size()), oracle);
+  }
+
   std::size_t trials() const { return mae.count(); }
 
   /// From 1 for the largest.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include <Eigen/Core>
@@ -30,6 +31,11 @@ inline double cosine(const Eigen::VectorXd& a, const Eigen::VectorXd& b) {
   detail::check_comparable(a, b);
   const double lengths = a.norm() * b.norm();
   return lengths == 0 ? 0 : a.dot(b) / lengths;
+}
+
+/// A cosine of shares says little without this beside it.
+inline std::string describe_guess(double cosine_of_equal_shares) {
+  return "Guessing equal shares has a cosine of " + format_fixed(cosine_of_equal_shares, 3) + '.';
 }
 
 /// From 1 for the smallest. Ties share the mean of their ranks.

@@ -23,10 +23,13 @@ inline void print_oracle(std::ostream& out, const Evaluation& evaluation) {
       << evaluation.query.scope().model.name() << ", and the mechanism "
       << evaluation.query.scope().mechanism.name() << ".\n\n";
   const bool has_cap = layout.bound().has_headroom() && !evaluation.is_uncapped;
-  TextTable table{"lrr",
-                  {"", "noise-free (" + layout.unit() + ')', has_cap ? "cut off by the cap" : ""}};
+  const auto& truth = evaluation.simulated;
+  TextTable table{"lrrr",
+                  {"", "noise-free (" + layout.unit() + ')', truth ? "simulator's truth" : "",
+                   has_cap ? "cut off by the cap" : ""}};
   for (Eigen::Index label = 0; const auto& name : layout.labels()) {
     table.add({name, format_fixed(evaluation.oracle[label], 4),
+               truth ? format_fixed((*truth)[label], 4) : "",
                has_cap ? format_fixed(evaluation.cut_off[label], 4) : ""});
     ++label;
   }
@@ -37,6 +40,9 @@ inline void print_oracle(std::ostream& out, const Evaluation& evaluation) {
   }
   if (evaluation.is_uncapped)
     out << "  This is the mean with no cap, as trials size their own where they can.\n";
+  for (const auto& caveat : caveats_of(evaluation.query)) {
+    if (!caveat.player.empty()) out << "  " << caveat.text << '\n';
+  }
   if (evaluation.failed > 0) {
     out << "  " << counted(evaluation.failed, "household")
         << " had no data. The mean is over the other " << hxai::percent(evaluation.with_data())
@@ -85,6 +91,8 @@ inline std::ostream& operator<<(std::ostream& out, std::span<const Evaluation> e
                 percent(row.signs), percent(row.top_overlap), percent(row.top_found)};
       });
 
+  if (const auto guessed = evaluations.front().cosine_of_equal_shares())
+    out << "  " << describe_guess(*guessed) << '\n';
   out << "\nNoise, and how often 95% intervals held the truth\n";
   detail::print_rows(out, evaluations,
                      {"answered", "mean paid", "mean cap", "noise sd", "predicted", "each held",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -20,6 +21,8 @@ struct TownOptions {
   std::uint64_t seed = 1;
   /// Four weeks of spring, in which both heating and cooling occur. The clock is UTC.
   Period period{"2024-04-29", "2024-05-26"};
+  /// The share of homes with one meter. With any, the town has the category "other" for their load.
+  double whole_house = 0;
 };
 
 /// A town's homes. Each is simulated when it is asked for, and is the same every time.
@@ -47,11 +50,21 @@ class Homes {
       : conditions_{std::make_shared<const Conditions>(
             simulate_conditions(options.period, Dice{options.seed, 0}))},
         seed_{options.seed},
-        size_{options.households} {}
+        size_{options.households},
+        whole_house_{options.whole_house} {}
 
   std::size_t size() const { return size_; }
   HXAI_INLINE Home operator[](std::size_t index) const {
-    return simulate_home(*conditions_, {seed_, index + 1});
+    const auto among = [&](std::size_t homes) {
+      return std::floor(whole_house_ * static_cast<double>(homes));
+    };
+    const bool has_one_meter = among(index + 1) > among(index);
+    Home home = simulate_home(*conditions_, {seed_, index + 1}, has_one_meter);
+    if (whole_house_ == 0) return home;
+    Eigen::MatrixXd kwh = Eigen::MatrixXd::Zero(home.kwh.rows(), 8);
+    kwh.middleCols(has_one_meter ? 7 : 0, home.kwh.cols()) = home.kwh;
+    home.kwh = std::move(kwh);
+    return home;
   }
   Iterator begin() const { return {*this, 0}; }
   Iterator end() const { return {*this, size_}; }
@@ -63,6 +76,7 @@ class Homes {
   std::shared_ptr<const Conditions> conditions_;
   std::uint64_t seed_;
   std::size_t size_;
+  double whole_house_;
 };
 
 struct Town {
@@ -90,7 +104,11 @@ HXAI_INLINE Town simulate(const TownOptions& options = {}) {
   if (options.period.length() > std::chrono::years{10}) {
     throw InputError{"a town is simulated for at most 10 years"};
   }
-  return {appliances(), Homes{options}};
+  if (std::isnan(options.whole_house) || options.whole_house < 0 || options.whole_house > 1)
+    throw InputError{"the share of whole-house homes is from 0 to 1"};
+  auto categories = appliances().names();
+  if (options.whole_house > 0) categories.emplace_back(unmetered_category);
+  return {Categories{std::move(categories)}, Homes{options}};
 }
 
 }  // namespace hxai::study

@@ -19,7 +19,8 @@ inline pilot::Zone zone_of(const Town& town, Epsilon budget = Epsilon{6.73}) {
                    .cap = Drivers{}.cap,
                    .members = {},
                    .cost = Cost{},
-                   .forecast = {.context = {"price", "weather"}}};
+                   .forecast = {.context = {"price", "weather"}},
+                   .currency = "EUR"};
   const auto shared = std::make_shared<const Town>(town);
   zone.members.reserve(town.size());
   for (std::size_t index = 0; index < town.size(); ++index) {

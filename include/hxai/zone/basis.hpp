@@ -18,8 +18,25 @@ inline bool shows_clipping(const ZoneEstimate& estimate) {
   return estimate.clipped && (estimate.clipped->low > 0 || estimate.far_clipped->low > 0);
 }
 
-namespace detail {
+/// What the model says of its own limits, for this reference.
+inline std::vector<Caveat> caveats_of(const Query& query) {
+  const Scope& scope = query.scope();
+  if (query.question().facts().is_of_target) return {};
+  const auto reference = scope.reference ? scope.reference : scope.period;
+  return scope.model.facts().caveats_for(
+      reference ? reference->length() : std::chrono::days::max() - std::chrono::days{1});
+}
 
+/// The labels whose values are only noise around zero.
+inline std::vector<std::string> unmeasured(const ZoneEstimate& estimate) {
+  std::vector<std::string> labels;
+  for (const auto& caveat : caveats_of(estimate.query)) {
+    if (has_item(estimate.labels, caveat.player)) labels.push_back(caveat.player);
+  }
+  return labels;
+}
+
+namespace detail {
 inline std::string in_brackets(double low, double high) {
   return percent(low) == percent(high) ? "" : " (" + percent_range(low, high) + ')';
 }
@@ -67,6 +84,14 @@ inline std::vector<std::string> basis(const ZoneEstimate& estimate) {
     sentences.push_back(concat("The release of ", counted(estimate.refused, "household"),
                                " was refused as impossible."));
   }
+  if (const Scope& scope = estimate.query.scope(); scope.has_own_reference())
+    sentences.push_back("The model and the averages are those of " + to_string(*scope.reference) +
+                        '.');
+  for (const auto& caveat : caveats_of(estimate.query)) sentences.push_back(caveat.text);
+  if (estimate.query.question().facts().values == Values::vote_each)
+    sentences.emplace_back(
+        "A home can pass the threshold by chance: ask the same of ordinary hours to see how many "
+        "do.");
   if (estimate.sizing_epsilon != Epsilon{}) {
     sentences.push_back(
         concat("Sizing the cap took ", estimate.sizing_epsilon, " of the epsilon."));

@@ -43,6 +43,7 @@ struct ZoneEstimate {
         quantity{layout.quantity()},
         unit{layout.unit()},
         labels{layout.labels()},
+        has_usual{layout.has_usual()},
         bound{layout.bound()} {
     estimate_from(std::move(released_mean));
   }
@@ -66,6 +67,7 @@ struct ZoneEstimate {
   Date answered{};                ///< When the latest release was drawn.
 
   std::vector<std::string> labels;
+  bool has_usual;            ///< Whether the first is the average that the others add to.
   Eigen::VectorXd mean;      ///< Over those with data, or `released` if noise hides how many have.
   Eigen::VectorXd released;  ///< Over all, with zero for those without. It is unbiased for that.
   Eigen::VectorXd half_width;  ///< Of each value's 95% interval, which need not centre on the mean.
@@ -88,6 +90,16 @@ struct ZoneEstimate {
   /// Whether the households with data can be told from none. If not, intervals span the bound.
   bool shows_data() const { return !with_data || with_data->low > 0; }
 
+  /// Whether the values are parts of the target, or of how far that is above its average.
+  bool adds_up() const {
+    const Values values = query.question().facts().values;
+    return !bound.is_shares() &&
+           (values == Values::parts_of_excess || values == Values::parts_of_target);
+  }
+  bool is_whole_target() const {
+    return adds_up() && query.question().facts().values == Values::parts_of_target;
+  }
+
   /// The headroom as a fraction of the radius, if the bound has any.
   Value unused() const { return in_slot(bound.headroom_slot(), margin_); }
 
@@ -96,6 +108,29 @@ struct ZoneEstimate {
     const auto [middle, low, high] = in_slot(bound.slot(label), margin);
     return {bound.value(label, middle * grid_steps), bound.value(label, low * grid_steps),
             bound.value(label, high * grid_steps)};
+  }
+
+  /// The sum of the values, under a cap.
+  Value total() const {
+    const auto [sum, reach] = summed_steps();
+    const auto [middle, low, high] = over_data(sum / reach, margin_);
+    return {middle * reach, low * reach, high * reach};
+  }
+
+  /// A value as a fraction of that sum. Nothing unless the sum is clearly above zero.
+  std::optional<Value> part_of_total(std::size_t label) const {
+    const auto [sum, reach] = summed_steps();
+    const double own = bound.reach(label);
+    const double part = steps[bound.slot(label)] * own;
+    const auto [low, high] =
+        ratio_interval(part, sum, margin_ * grid_steps * own, std::pow(reach / own, 2), true);
+    return std::isfinite(low) ? std::optional{Value{part / sum, low, high}} : std::nullopt;
+  }
+
+  /// From one home to all that answered, as if those without data were like the others.
+  Value for_all(const Value& value) const {
+    const auto homes = static_cast<double>(households);
+    return {homes * value.mean, homes * value.low, homes * value.high};
   }
 
   /// Of a value's error, to first order.
@@ -136,6 +171,17 @@ struct ZoneEstimate {
   static Value fraction(const Value& value, double scale = 1) {
     const auto within = [&](double part) { return std::clamp(scale * part, 0.0, 1.0); };
     return {within(value.mean), within(value.low), within(value.high)};
+  }
+
+  /// The sum of each value's steps times its reach, and the reach by which that sum's noise grows.
+  std::pair<double, double> summed_steps() const {
+    double sum = 0;
+    double squares = 0;
+    for (std::size_t label = 0; label < labels.size(); ++label) {
+      sum += steps[bound.slot(label)] * bound.reach(label);
+      squares += std::pow(bound.reach(label), 2);
+    }
+    return {sum, std::sqrt(squares)};
   }
 
   double data_share() const { return 1 - steps[bound.no_data_slot()] / grid_steps; }

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <hxai/core/scale.hpp>
 #include <hxai/core/text.hpp>
 #include <hxai/zone/basis.hpp>
 #include <hxai/zone/claims.hpp>
@@ -15,12 +16,10 @@
 
 namespace hxai {
 
-/// Enough decimals to show two digits of a half-width.
-inline int decimals_for(double half_width) {
-  return half_width > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(half_width))), 2, 9)
-                        : 4;
+/// For one home's values.
+inline Scale scale_of(const ZoneEstimate& estimate) {
+  return {estimate.unit, estimate.mean.cwiseAbs().maxCoeff(), estimate.half_width.minCoeff()};
 }
-
 namespace detail {
 
 inline std::vector<std::string> labels_at(const ZoneEstimate& estimate,
@@ -32,7 +31,8 @@ inline std::vector<std::string> labels_at(const ZoneEstimate& estimate,
 }
 
 /// "oven", "oven and dryer", "oven, dryer and fan". Adjoining times of day merge: "17:00-21:00".
-inline std::string listed(const ZoneEstimate& estimate, const std::vector<std::size_t>& positions) {
+inline std::string listed(const ZoneEstimate& estimate, const std::vector<std::size_t>& positions,
+                          std::string_view conjunction = "and") {
   std::vector<std::string> items;
   for (std::size_t at = 0; at < positions.size(); ++at) {
     items.push_back(estimate.labels[positions[at]]);
@@ -41,14 +41,7 @@ inline std::string listed(const ZoneEstimate& estimate, const std::vector<std::s
     const auto end = positions[at] + 1;
     items.back() += '-' + (end < estimate.labels.size() ? estimate.labels[end] : "24:00");
   }
-  const std::string last = items.back();
-  items.pop_back();
-  return items.empty() ? last : join(items) + " and " + last;
-}
-
-inline std::string amount(const ZoneEstimate& estimate, double value) {
-  return format_fixed(value, decimals_for(estimate.half_width.minCoeff())) +
-         (estimate.unit == "share" ? "" : ' ' + estimate.unit);
+  return in_words(std::move(items), conjunction);
 }
 
 inline std::string epsilons(const ZoneEstimate& estimate) {
@@ -109,12 +102,6 @@ inline std::string method_of(const ZoneEstimate& estimate) {
                 estimate.mechanism, and_delta(estimate.delta), '.');
 }
 
-/// What introduces the findings.
-inline std::string confidence_in(const ZoneEstimate& estimate) {
-  return concat("With 95% confidence in all of it together",
-                estimate.bound.can_clip() ? ", for loads up to the cap:" : ":");
-}
-
 /// The claims, a sentence each, with what is unresolved.
 inline std::vector<std::string> findings(const ZoneEstimate& estimate, const Claims& claims) {
   if (!estimate.shows_data())
@@ -155,8 +142,8 @@ inline void advise_on_noise(const ZoneEstimate& estimate, const Claims& claims,
   const Epsilon paid = estimate.query.epsilon();
   const Epsilon enough = least_epsilon(noise_at, noise_at(paid) / factor);
   sentences.push_back(concat(
-      "Gaps under ", amount(estimate, gap), " may be noise. Seeing gaps of ",
-      amount(estimate, gap / factor), " takes about ",
+      "Gaps under ", scale_of(estimate)(gap), " may be noise. Seeing gaps of ",
+      scale_of(estimate)(gap / factor), " takes about ",
       format_fixed(static_cast<double>(estimate.households) * growth, 0), " households",
       enough < max_query_epsilon
           ? concat(", or ", format_fixed(enough.value() / paid.value(), 0), " times the epsilon.")
@@ -188,6 +175,9 @@ inline void advise_on_headroom(const ZoneEstimate& estimate, std::vector<std::st
 inline std::vector<std::string> advice(const ZoneEstimate& estimate, const Claims& claims) {
   std::vector<std::string> sentences;
   if (!estimate.shows_data()) return sentences;
+  if (estimate.query.scope().model.facts().is_sum && claims.largest() == unmetered_category)
+    sentences.emplace_back(
+        "\"other\" is load that no sub-meter shows. The causes model explains it.");
   if (shows_clipping(estimate)) {
     sentences.emplace_back("A higher cap would count the large homes in full.");
   }

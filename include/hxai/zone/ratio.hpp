@@ -9,15 +9,20 @@ struct Interval {
   double high;
 };
 
-/// Fieller's interval: the ratios r for which part - r whole could be noise. Both are noised sums,
-/// with independent errors that each stay within `margin`, so that difference stays within
-/// margin sqrt(1 + r^2). Summing more Laplace terms thins the tails, so this errs on the wide side.
+/// Fieller's interval: the ratios r for which part - r whole could be noise. The part's error stays
+/// within `margin`. The whole's has `spread` times its variance, and either includes it or is
+/// independent of it. Summing more Laplace terms thins the tails, so this errs on the wide side.
 /// It is endless unless the whole can be told from zero.
-inline Interval ratio_interval(double part, double whole, double margin) {
-  if (whole <= margin) return {-HUGE_VAL, HUGE_VAL};
-  const double room = whole * whole - margin * margin;
-  const double spread = margin * std::sqrt(part * part + room);
-  return {(part * whole - spread) / room, (part * whole + spread) / room};
+inline Interval ratio_interval(double part, double whole, double margin, double spread = 1,
+                               bool includes = false) {
+  const double square = margin * margin;
+  const double room = whole * whole - spread * square;
+  if (whole <= 0 || room <= 0) return {-HUGE_VAL, HUGE_VAL};
+  const double shared = includes ? 1 : 0;
+  const double middle = part * whole - shared * square;
+  const double reach =
+      margin * std::sqrt(room + spread * part * part - shared * (2 * part * whole - square));
+  return {(middle - reach) / room, (middle + reach) / room};
 }
 
 }  // namespace hxai

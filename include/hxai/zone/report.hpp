@@ -4,12 +4,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <ostream>
 #include <string>
 #include <vector>
-
-#include <Eigen/Core>
 
 #include <hxai/core/inline.hpp>
 #include <hxai/core/text.hpp>
@@ -17,6 +14,7 @@
 #include <hxai/zone/claims.hpp>
 #include <hxai/zone/estimate.hpp>
 #include <hxai/zone/findings.hpp>
+#include <hxai/zone/waterfall.hpp>
 
 namespace hxai {
 namespace detail {
@@ -28,26 +26,30 @@ inline std::string trust_name(const ZoneEstimate& estimate) {
 /// Draws values on an axis that holds zero and every interval.
 class BarAxis {
  public:
-  explicit BarAxis(const ZoneEstimate& estimate)
-      : least_{std::min(0.0, estimate.low().minCoeff())},
-        range_{std::max(0.0, estimate.high().maxCoeff()) - least_} {}
+  explicit BarAxis(const std::vector<Step>& steps) {
+    for (const Step& step : steps) {
+      least_ = std::min(least_, step.from + step.value.low);
+      most_ = std::max(most_, step.from + step.value.high);
+    }
+  }
 
-  /// Solid from zero only as far as the whole interval reaches, and only if its sign is claimed, so
-  /// noise never looks like load.
-  std::string bar(const ZoneEstimate::Value& value, bool is_solid) const {
-    const auto [mean, low, high] = value;
+  /// Solid from its start only as far as the whole interval reaches, and only if its sign is
+  /// claimed, so noise never looks like load.
+  std::string bar(const Step& step) const {
+    const long from = cell(step.from);
+    const long low = cell(step.from + step.value.low);
+    const long high = cell(step.from + step.value.high);
     std::string drawn;
     for (long at = 0; at <= cells; ++at) {
-      if (at == cell(mean)) {
+      if (at == cell(step.from + step.value.mean)) {
         drawn += "●";
       } else if (at == cell(0)) {
         drawn += "│";
-      } else if (cell(low) <= at && at <= cell(high)) {
+      } else if (low <= at && at <= high) {
         drawn += "─";
       } else {
-        const bool is_short_of_it =
-            (cell(0) < at && at < cell(low)) || (cell(high) < at && at < cell(0));
-        drawn += is_solid && is_short_of_it ? "█" : " ";
+        drawn +=
+            step.is_sure && ((from <= at && at < low) || (high < at && at <= from)) ? "█" : " ";
       }
     }
     return drawn;
@@ -57,46 +59,43 @@ class BarAxis {
 
  private:
   static constexpr long cells = 30;
-  long cell(double value) const { return std::lround((value - least_) / range_ * cells); }
+  long cell(double value) const { return std::lround((value - least_) / (most_ - least_) * cells); }
 
-  double least_;
-  double range_;
+  double least_ = 0;
+  double most_ = 1e-300;
 };
 
-inline TextTable table_of(const ZoneEstimate& estimate, const Claims& claims) {
-  const int decimals = decimals_for(estimate.half_width.minCoeff());
-  const BarAxis axis{estimate};
-  auto [order, places] = ranking_of(claims);
-  if (estimate.query.question().is_by_time()) std::iota(order.begin(), order.end(), 0);
-
-  TextTable table{"llrrl", {"place", "", estimate.unit, "95% interval", axis.heading()}};
-  for (const auto label : order) {
-    const auto [mean, low, high] = estimate[estimate.labels[label]];
-    table.add({places[label], estimate.labels[label], format_fixed(mean, decimals),
-               concat(format_fixed(low, decimals), " to ", std::setw(decimals + 3),
-                      format_fixed(high, decimals)),
-               axis.bar({mean, low, high}, claims.has_sign(label))});
-  }
+inline TextTable table_of(const ZoneEstimate& estimate, const std::vector<Step>& steps) {
+  const Scale scale = scale_of(estimate);
+  const BarAxis axis{steps};
+  TextTable table{"lrrll",
+                  {"", scale.unit() + (estimate.adds_up() ? " a home" : ""), "95% interval",
+                   axis.heading(), ""}};
+  for (const Step& step : steps)
+    table.add({step.label, scale.number(step.value.mean),
+               scale.range(step.value.low, step.value.high), axis.bar(step), step.note});
   return table;
 }
 
 }  // namespace detail
 
-/// Lists labels by place only as far as the claims go, and otherwise in the zone's own order.
 HXAI_INLINE std::ostream& operator<<(std::ostream& out, const ZoneEstimate& estimate) {
   const Query& query = estimate.query;
   const Scope& scope = query.scope();
   const Claims claims = claims_of(estimate);
 
-  out << "Zone " << estimate.zone << ", " << query.kind() << ": " << estimate.quantity << '\n';
+  out << "Zone " << estimate.zone << ", " << query.kind()
+      << (estimate.adds_up() ? ": " + estimate.quantity : "") << '\n';
   if (scope.period) out << to_string(*scope.period) << " (" << scope.time_zone << "). ";
   out << "Mean of " << counted(estimate.households, "household") << ", epsilon "
-      << detail::epsilons(estimate) << ", " << detail::trust_name(estimate) << " trust.\n";
+      << detail::epsilons(estimate) << ", " << detail::trust_name(estimate) << " trust.\n\n";
+  for (const auto& sentence : summary(estimate, claims)) out << sentence << '\n';
+  const auto steps = steps_of(estimate, claims);
+  out << '\n'
+      << detail::table_of(estimate, steps)
+      << "  ● estimate   ─ interval   █ up to it, if its sign is claimed\n\n";
+  if (estimate.is_whole_target()) out << zone_table_of(estimate, steps) << '\n';
   for (const auto& sentence : basis(estimate)) out << sentence << '\n';
-  out << '\n' << confidence_in(estimate) << '\n';
-  for (const auto& sentence : findings(estimate, claims)) out << "  " << sentence << '\n';
-  out << '\n' << detail::table_of(estimate, claims);
-  out << "  ● estimate   ─ interval   █ from zero to it, if its sign is claimed\n\n";
   for (const auto& sentence : advice(estimate, claims)) out << sentence << '\n';
   return out << method_of(estimate) << '\n'
              << "Answered on " << format_day(estimate.answered) << ", round " << scope.round

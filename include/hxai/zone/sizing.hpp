@@ -72,6 +72,9 @@ inline double cap_from(const ZoneEstimate& sizes) {
   for (std::size_t bin = top + 1; bin < caps.size(); ++bin) {
     if (share(bin) > (bin - top <= detail::nearby_doublings ? nearly_sure : sure)) top = bin;
   }
+  // Under a long tail, a bin that is this full has homes above it that the noise hides.
+  if (sizes.query.question().facts().has_long_tail() && share(top) > 2 * nearly_sure)
+    top = std::min(top + 1, caps.size() - 1);
   // If few have data, a fifth of those might not have shown.
   return sure > detail::least_seen * sizes.with_data->high ? std::max(own, caps[top]) : caps[top];
 }

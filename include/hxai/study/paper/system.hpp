@@ -182,14 +182,16 @@ inline std::string describe_sides(const SystemStudy& study) {
 }
 
 inline TextTable utility_table(const SystemStudy& study) {
-  TextTable table{"llrlrr",
-                  {"households", "query", "epsilon", "trust", "nominal", "measured cosine"}};
+  TextTable table{
+      "llrlrrr",
+      {"households", "query", "epsilon", "trust", "nominal", "measured cosine", "of equal shares"}};
   for (const auto& row : study.utility) {
-    table.add(
-        {row.method, to_string(row.query.question().facts().queries),
-         to_string(row.query.epsilon()), to_string(row.query.trust()),
-         percent(nominal_utility(row.query.epsilon())),
-         format_fixed(row.cosine.mean(), 2) + " ±" + format_fixed(row.cosine.deviation(), 2)});
+    const auto guessed = row.cosine_of_equal_shares();
+    table.add({row.method, to_string(row.query.question().facts().queries),
+               to_string(row.query.epsilon()), to_string(row.query.trust()),
+               percent(nominal_utility(row.query.epsilon())),
+               format_fixed(row.cosine.mean(), 2) + " ±" + format_fixed(row.cosine.deviation(), 2),
+               guessed ? format_fixed(*guessed, 2) : ""});
   }
   return table;
 }
