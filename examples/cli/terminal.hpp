@@ -53,7 +53,7 @@ inline bool is_confirmed(const hxai::Prospect& prospect, hxai::Epsilon cost) {
 template <class Result>
 void print_result(const Result& result, bool as_json) {
   if (as_json) {
-    std::cout << hxai::pretty(result, {"summary", "claims"}) << '\n';
+    std::cout << hxai::pretty(result, {"claims", "summary"}) << '\n';
   } else {
     std::cout << result;
   }

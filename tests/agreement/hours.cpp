@@ -46,7 +46,7 @@ Peak peak_in(std::vector<Hours::Span> spans) {
 
 }  // namespace
 
-TEST_CASE("chosen hours are as fine as their shortest run and the days that they touch") {
+TEST_CASE("chosen hours are as fine as their shortest run and the days that they fill") {
   YearInService home{{.budget = Epsilon{100}, .finest = {3h, std::chrono::days{2}}}};
   const auto denial_of = [&](std::vector<Hours::Span> spans) {
     return home.denial_of(peak_in(std::move(spans)), {.period = home.year});
@@ -55,6 +55,14 @@ TEST_CASE("chosen hours are as fine as their shortest run and the days that they
   CHECK_FALSE(denial_of({run_of("2013-01-01", 0, 8760)}));
   CHECK(denial_of({run_of("2013-01-20", 17, 3), run_of("2013-03-11", 18, 1)}) == Reason::too_fine);
   CHECK(denial_of({run_of("2013-01-20", 0, 24)}) == Reason::too_fine);
+  // Neither a few hours on other days nor hours that a tariff blanks make one day count as more.
+  CHECK(denial_of({run_of("2013-01-20", 0, 24), run_of("2013-02-01", 23, 3)}) == Reason::too_fine);
+  const Peak padded = peak_in({run_of("2013-01-20", 17, 4), run_of("2013-02-01", 2, 4)});
+  CHECK(home.denial_of(padded,
+                       {.period = home.year, .model = Cost{Tariff{0, {{evening_peak(), 1}}}}}) ==
+        Reason::too_fine);
+  CHECK_THROWS_WITH(home.denial_of(padded, {.period = home.year, .model = Forecast{}}),
+                    mentions("no chosen hours"));
   // All but one hour, or all but one day, tells of just that.
   CHECK(denial_of({run_of("2013-01-01", 0, 100), run_of("2013-01-01", 101, 8659)}) ==
         Reason::too_fine);

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <chrono>
-#include <set>
+#include <cmath>
+#include <map>
+#include <ranges>
 #include <vector>
 
 #include <hxai/core/iana.hpp>
@@ -22,13 +24,14 @@ TEST_CASE("chosen hours are the set that they list, in any order and through the
     std::vector<Instant> starts(120);
     for (auto& start : starts) start = first + std::chrono::hours{dice.bits() % 264};
     const Hours hours = Hours::parse(Hours::starting(starts, clock).written());
-    std::set<Day> days;
+    std::map<Day, int> halves;
     for (Instant at = first - 1h; at < first + 266h; at += 30min) {
       const bool is_chosen = has_item(starts, std::chrono::floor<std::chrono::hours>(at));
       REQUIRE(hours.overlap(at, at + 30min) == (is_chosen ? 30min : 0min));
-      if (is_chosen) days.insert(clock.day(at));
+      if (is_chosen) ++halves[clock.day(at)];
     }
-    CHECK(hours.own_fineness().days.count() == std::ssize(days));
+    const double fullest = std::ranges::max(halves | std::views::values);
+    CHECK(hours.own_fineness().days.count() == std::lround(2 * hours_in(hours.length()) / fullest));
     CHECK((hours.is_on(clock) && !hours.is_on({})));
     std::ranges::sort(starts);
     CHECK(Hours::starting(starts, clock).written() == hours.written());

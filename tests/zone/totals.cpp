@@ -1,5 +1,6 @@
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -96,4 +97,24 @@ TEST_CASE("an answer opens with how large the peak is, what makes it and how sur
                mentions("lost in noise") && mentions("No value can be told from zero"));
     CHECK(Json(estimate)["part_of_peak"]["estimate"][0].is_null());
   });
+}
+
+TEST_CASE(
+    "an answer gives no direction that the cap could have reversed, nor a largest of nothing") {
+  const auto summary_of = [](double most_kw, double few_kw) {
+    std::vector<Readings> homes;
+    while (homes.size() < 100) {
+      Eigen::MatrixXd kw = Eigen::MatrixXd::Zero(24, 2);
+      kw.col(0).segment(17, 4).setConstant(homes.size() < 90 ? most_kw : few_kw);
+      homes.emplace_back(Categories{"heater", "car"}, kw);
+    }
+    const Query query = study::rehearsal_of(Drivers{Epsilon{100}}, {.trust = Trust::split});
+    study::SeededRandomness random{1};
+    const auto estimate =
+        study::run_split_trial(study::oracle_of(homes, query, Excess{}), query, {}, random);
+    return join(summary(estimate, claims_of(estimate)), " ");
+  };
+  CHECK_THAT(summary_of(0.3, -5),
+             mentions("may be above or below") && mentions("10% of the homes passed"));
+  CHECK_THAT(summary_of(-0.4, -0.4), mentions("below its average") && !mentions("car"));
 }

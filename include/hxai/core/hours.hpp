@@ -18,7 +18,8 @@ namespace hxai {
 /// How closely a question looks in time.
 struct Fineness {
   std::chrono::minutes shortest = whole_day;  ///< Of its unbroken stretches, up to a day.
-  std::chrono::days days{};                   ///< How many it touches.
+  std::chrono::days
+      days{};  ///< Its length over that of its fullest day, so a few stray minutes add none.
 };
 
 /// Chosen intervals, such as the ten in which a substation was most loaded. They are held as
@@ -93,6 +94,12 @@ class Hours {
   /// From the first day with a chosen interval to the last. It must not be empty.
   Period days() const { return {edges_.front().day(), edges_.back().day_before()}; }
 
+  /// The time of day at which the first run starts. It must not be empty.
+  std::chrono::minutes first_time() const {
+    const Edge& first = edges_.front();
+    return std::chrono::floor<std::chrono::minutes>(first.at + first.offset - as_date(first.day()));
+  }
+
   bool is_on(const TimeZone& clock) const {
     return std::ranges::all_of(edges_,
                                [&](const Edge& edge) { return edge == edge_at(edge.at, clock); });
@@ -100,17 +107,24 @@ class Hours {
 
   /// It must not be empty.
   Fineness own_fineness() const {
-    Fineness finest;
-    Day uncounted = edges_.front().day();
+    std::chrono::seconds shortest = whole_day;
+    std::chrono::seconds fullest{0};
+    std::chrono::seconds in_day{0};
     for (std::size_t at = 0; at < edges_.size(); at += 2) {
-      finest.shortest =
-          std::min(finest.shortest,
-                   std::chrono::floor<std::chrono::minutes>(edges_[at + 1].at - edges_[at].at));
-      const Day first = std::max(uncounted, edges_[at].day());
-      uncounted = std::max(first, edges_[at + 1].day_before() + std::chrono::days{1});
-      finest.days += uncounted - first;
+      const Edge& from = edges_[at];
+      const Edge& to = edges_[at + 1];
+      const auto run = to.at - from.at;
+      shortest = std::min(shortest, run);
+      in_day = at > 0 && edges_[at - 1].day_before() == from.day() ? in_day + run : run;
+      if (to.day_before() != from.day()) {
+        const auto in_last = std::min(run, to.at + to.offset - as_date(to.day_before()));
+        fullest = std::max(fullest, std::min<std::chrono::seconds>(in_day - in_last, whole_day));
+        in_day = in_last;
+      }
+      fullest = std::max(fullest, in_day);
     }
-    return finest;
+    return {std::chrono::floor<std::chrono::minutes>(shortest),
+            std::chrono::days{(length() + fullest / 2) / fullest}};
   }
 
   /// Of a mean over these hours, or over the period if there are none, that is set against the mean

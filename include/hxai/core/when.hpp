@@ -35,9 +35,11 @@ struct When {
     return std::min(window.length(), whole_day - window.length());
   }
 
-  /// A daily window of that length, around this one's middle.
+  /// A daily window of that length, around this one's middle or from the first chosen hour.
   Window widened(std::chrono::minutes length) const {
-    const auto start = (window.from() + window.length() / 2 - length / 2 + whole_day) % whole_day;
+    const auto start =
+        hours.empty() ? (window.from() + window.length() / 2 - length / 2 + whole_day) % whole_day
+                      : hours.first_time();
     return {start, (start + length) % whole_day};
   }
 

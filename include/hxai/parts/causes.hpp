@@ -24,6 +24,7 @@ struct Causes {
   // The shorter the reference, the less is learned from it: more would be noise with a cause's
   // name.
   static constexpr std::chrono::days for_weather{7};
+  static constexpr std::chrono::days for_price{10};  ///< No fewer can show that it varies.
   static constexpr std::chrono::days for_bends{28};
   static constexpr std::chrono::days for_season{
       90};                                       ///< And for trees, and weather by time of day.
@@ -133,20 +134,26 @@ struct Causes {
                      player, needed});
     };
     too_short("season", for_season, "weather or as usual load");
-    if (weather)
+    if (weather) {
       too_short(weather_player, for_weather, "usual load or as unexplained");
-    else
+    } else {
       all.push_back(
           {"There is no weather series, so weather is not measured: it counts as season or as "
            "unexplained.",
            weather_player});
-    if (!price)
+    }
+    if (price) {
+      too_short(price_player, for_price, "routine or as unexplained");
+    } else {
       all.push_back(
           {"No price varies enough from day to day, so price is not measured: a fixed tariff "
            "counts as routine.",
            price_player});
-    all.push_back(
-        {"Causes are what a fitted model attributes, and intervals leave out that model's error."});
+    }
+    all.push_back({concat(
+        "Causes are what a fitted model attributes, and intervals leave out that model's error.",
+        price ? " Where a price is the same every day, it counts as routine and shows as zero."
+              : "")});
     return all;
   }
 };

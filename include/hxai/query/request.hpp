@@ -102,8 +102,12 @@ struct Request {
 
   /// The fewest days that it can single out. Without a period they cannot be counted.
   std::optional<std::chrono::days> fewest_days() const {
-    return scope.period ? std::optional{fineness().days - scope.model.facts().warm_up}
-                        : std::nullopt;
+    if (!scope.period) return std::nullopt;
+    const ModelFacts& model = scope.model.facts();
+    // A tariff of zero could blank the chosen hours of all days but one.
+    if (question.facts().has_chosen_hours() && model.granularity < whole_day)
+      return std::chrono::days{1};
+    return fineness().days - model.warm_up;
   }
 
   bool are_hours_in_period() const {
@@ -195,6 +199,10 @@ struct Request {
                               to_string(question.facts().when->hours.days()),
                               ", must lie in the period, ", to_string(*scope.period))};
     }
+    // It drops its first rows, which could leave fewer hours than are counted.
+    if (question.facts().has_chosen_hours() && scope.model.facts().is_prediction)
+      throw InputError{
+          concat("the ", scope.model.name(), " model takes a window, and no chosen hours")};
     if (scope.has_own_reference() && question.facts().is_of_target)
       throw InputError{concat("a ", question.name(), " is measured, so it takes no reference")};
     const auto step = question.facts().granularity;

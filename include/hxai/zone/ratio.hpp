@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 namespace hxai {
@@ -21,7 +22,8 @@ inline Interval ratio_interval(double part, double whole, double margin, double 
   const double shared = includes ? 1 : 0;
   const double middle = part * whole - shared * square;
   const double reach =
-      margin * std::sqrt(room + spread * part * part - shared * (2 * part * whole - square));
+      margin *
+      std::sqrt(std::max(0.0, room + spread * part * part - shared * (2 * part * whole - square)));
   return {(middle - reach) / room, (middle + reach) / room};
 }
 

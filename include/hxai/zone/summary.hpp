@@ -65,15 +65,20 @@ inline std::string size_sentence(const ZoneEstimate& estimate) {
         subject,
         estimate.is_whole_target() ? " is lost in noise: " : " cannot be told from its average: ",
         interval, '.');
-  const std::string for_all =
-      concat(zone_scale_of(estimate)(std::abs(mean) * static_cast<double>(estimate.households)),
-             " for the zone's ", counted(estimate.households, "household"), '.');
-  if (estimate.is_whole_target())
-    return concat(subject, " was ", home(mean), " (", interval, "), which is ", mean < 0 ? "-" : "",
-                  for_all);
-  return concat(subject, " was ", home(std::abs(mean)), mean > 0 ? " above" : " below",
-                " its average (", mean > 0 ? interval : home.range(-high, -low) + ' ' + home.unit(),
-                "), which is ", for_all);
+  if (!estimate.is_whole_target() && std::max(low, -high) <= possibly_cut(estimate))
+    return subject +
+           " may be above or below its average, as loads past the cap could reverse what is seen.";
+
+  const double sign = mean > 0 || estimate.is_whole_target() ? 1 : -1;
+  const char* const side = mean > 0 ? " above its average" : " below its average";
+  return concat(
+      subject, " was ", home(sign * mean), estimate.is_whole_target() ? "" : side, " (",
+      sign > 0 ? interval : home.range(-high, -low) + ' ' + home.unit(), "), which is ",
+      zone_scale_of(estimate)(sign * mean * static_cast<double>(estimate.households)),
+      " for the zone's ", counted(estimate.households, "household"),
+      estimate.with_data && estimate.with_data->high < 0.995
+          ? concat(" if all are like the ", percent(estimate.with_data->mean), " with data.")
+          : ".");
 }
 
 /// "oven adds 350 W and dryer 90 W", of the first three that have that sign.
@@ -122,26 +127,31 @@ inline std::string sureness_sentence(const ZoneEstimate& estimate, const Claims&
   std::string text = "With 95% confidence, noise moves no part by more than " +
                      home(std::ranges::max(claims.joint_half_width));
   const auto makers = makers_of(estimate);
-  if (const auto contenders = contenders_of(makers, claims);
-      makers.size() > 1 && !estimate.query.question().is_by_time()) {
-    text += contenders.size() == makers.size() || contenders.size() > 3
-                ? ", and which is the largest is unresolved"
-                : concat(", and ", listed(estimate, contenders, "or"), " is the largest",
-                         estimate.has_usual ? " cause" : "");
+  if (makers.size() > 1 && !estimate.query.question().is_by_time()) {
+    const auto contenders = contenders_of(makers, claims);
+    const bool is_known =
+        contenders.size() < std::min<std::size_t>(makers.size(), 4) &&
+        std::ranges::any_of(
+            contenders, [&](std::size_t label) { return has_item(claims.positive, label); });
+    text += is_known ? concat(", and ", listed(estimate, contenders, "or"), " is the largest",
+                              estimate.has_usual ? " cause" : "")
+                     : ", and which is the largest is unresolved";
   }
   if (!estimate.bound.can_clip()) return text + '.';
   const std::string cap =
       estimate.headroom ? concat("the cap of ", estimate.query.question().cap, ' ', estimate.unit)
                         : "their cap";
-  return text + (shows_clipping(estimate)
-                     ? concat("; but ", percent(estimate.clipped->mean), " of the homes passed ",
-                              cap, ", so the true amounts are larger.")
-                     : "; homes count only up to " + cap + '.');
+  return text +
+         (shows_clipping(estimate)
+              ? concat("; but ", percent(estimate.clipped->mean), " of the homes passed ", cap,
+                       estimate.is_whole_target() ? ", so the true peak is higher."
+                                                  : ", so the true amounts differ.")
+              : "; homes count only up to " + cap + '.');
 }
 
 }  // namespace detail
 
-/// It names only labels whose sign is claimed. `findings` has every claim.
+/// It gives an amount only for labels whose sign is claimed. `findings` has every claim.
 inline std::vector<std::string> summary(const ZoneEstimate& estimate, const Claims& claims) {
   if (!estimate.shows_data()) return findings(estimate, claims);
   return {detail::size_sentence(estimate), detail::makers_sentence(estimate, claims),
