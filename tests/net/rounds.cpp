@@ -7,6 +7,7 @@
 #include "support/catch.hpp"
 #include "support/parties.hpp"
 #include "support/street.hpp"
+#include "support/times.hpp"
 
 using namespace hxai;
 using namespace std::chrono_literals;
@@ -346,4 +347,18 @@ TEST_CASE_METHOD(Street, "a query that some have paid for is finished as it was,
   });
   CHECK(answer.estimate->households == 4);
   for (const std::size_t home : {0U, 1U}) CHECK(charges(home) == 1);
+}
+
+TEST_CASE_METHOD(Street, "the most chosen hours that a call may hold fit a message") {
+  const auto call_for = [&](std::size_t runs) {
+    std::vector<Instant> starts{utc("2013-01-01", 0)};
+    while (starts.size() < runs) starts.push_back(starts.back() + 2h);
+    const Peak peak{.epsilon = Epsilon{1}, .hours = Hours::starting(starts)};
+    return net::Call::of(categories, *agreement,
+                         grid.ask(*agreement, peak, {.period = Period{"2013-01-01", "2013-12-31"}}),
+                         30s, *time);
+  };
+  ask(call_for(net::Call::max_runs));
+  CHECK_THAT(concat(finish()), mentions("Denied by 4 households") && mentions("no service period"));
+  CHECK_THROWS_WITH(call_for(net::Call::max_runs + 1), mentions("at most 1200"));
 }

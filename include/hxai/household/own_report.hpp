@@ -56,13 +56,13 @@ namespace detail {
 inline std::string causes_sentence(const OwnReport& report) {
   std::vector<std::string> items;
   for (const auto& cause : report.causes) {
-    if (std::abs(cause.at_peak) < 0.0005) continue;
+    if (std::abs(cause.at_peak) <= 0.01 * std::abs(report.peak_kw)) continue;
     const std::string amount = power_scale_of(report)(std::abs(cause.at_peak));
     items.push_back(cause.name == unexplained_player
                         ? concat(amount, cause.at_peak > 0 ? " more" : " less", " is unexplained")
                         : concat(cause.name, cause.at_peak > 0 ? " adds " : " takes off ", amount));
   }
-  return items.empty() ? "No cause moves your load then."
+  return items.empty() ? "No cause moves your load by more than 1% then."
                        : "At that time " + in_words(std::move(items)) + '.';
 }
 

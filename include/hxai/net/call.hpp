@@ -19,6 +19,9 @@ namespace hxai::net {
 
 /// One attempt to get a query answered. The same query may be called again, and is then free.
 struct Call {
+  /// Of chosen hours. They take 48 bytes each, and with the agreement must fit a body of 64 KiB.
+  static constexpr std::size_t max_runs = 1200;
+
   static constexpr std::chrono::seconds longest = std::chrono::hours{24};
 
   Agreement agreement;
@@ -32,6 +35,9 @@ struct Call {
   /// Throws InputError for a call that no aggregator would take.
   static Call of(const Categories& categories, Agreement agreement, const Query& query,
                  std::chrono::seconds length, Instant now = system_now()) {
+    if (query.question().parameters().list("hours").size() > max_runs)
+      throw InputError{
+          concat("on a network, chosen hours may form at most ", max_runs, " unbroken runs")};
     Call call{std::move(agreement), query, Layout{categories, query}.digest(), now, now + length};
     call.check();
     return call;

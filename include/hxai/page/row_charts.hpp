@@ -62,8 +62,9 @@ inline Html bar_chart(const Axis& axis, const std::vector<Bar>& bars) {
           R"(<line x1="{:.2f}%" x2="{:.2f}%" y1="50%" y2="50%" stroke="{}" stroke-width="16"/>)",
           place(first), place(last), colour};
     };
+    const char* const of_change = is_waterfall && value < 0 ? "#009e73" : "#0072b2";
     Html drawing = axis.grid() + stroke(0, is_solid ? std::clamp(0.0, low, high) : 0,
-                                        is_level ? "#454c55" : "#0072b2");
+                                        is_level ? "#454c55" : of_change);
     if (low < high)
       drawing += stroke(low, high, "#a9d3ee") +
                  Html{R"(<circle cx="{:.2f}%" cy="50%" r="3.5"/>)", place(value)};

@@ -31,7 +31,7 @@ inline Html bars_of(const ZoneEstimate& estimate, const Claims& claims) {
                     scale.of(value.mean), scale.of(value.low), scale.of(value.high), is_sure,
                     scale.of(from), is_level});
   }
-  return figure("Mean " + estimate.quantity,
+  return figure("The " + estimate.quantity,
                 bar_chart(scale.unit() + (estimate.adds_up() ? " a home" : ""), bars)) +
          paragraph(
              "The dot is the estimate, and the pale bar its 95% interval. A dark bar leads up to "

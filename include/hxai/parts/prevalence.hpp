@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include <hxai/core/scale.hpp>
 #include <hxai/core/when.hpp>
 #include <hxai/parts/drivers.hpp>
 #include <hxai/query/question.hpp>
@@ -56,12 +57,14 @@ struct Prevalence {
   }
 
   std::string quantity(const ModelFacts& model) const {
-    const std::array verbs{"moves ", "raises ", "lowers "};
-    const std::string what =
-        threshold ? concat(verbs.at(static_cast<std::size_t>(direction)), model.target,
-                           " by more than ", *threshold, ' ', model.unit)
-                  : "is the largest driver of " + model.target;
-    return "share of households in which each " + what + ", " + to_string(when());
+    std::string what = "is the largest driver of " + model.target;
+    if (threshold) {
+      const std::array verbs{"moves ", "raises ", "lowers "};
+      const Scale scale{model.unit, *threshold, 0};
+      what = concat(verbs.at(static_cast<std::size_t>(direction)), model.target, " by more than ",
+                    scale.of(*threshold), ' ', scale.unit());
+    }
+    return concat("share of households in which each part ", what, ", ", to_string(when()));
   }
 
   Prevalence coarser(std::chrono::minutes length) const {

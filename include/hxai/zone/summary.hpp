@@ -83,14 +83,15 @@ inline std::string size_sentence(const ZoneEstimate& estimate) {
 
 /// "oven adds 350 W and dryer 90 W", of the first three that have that sign.
 inline std::string amounts_of(const ZoneEstimate& estimate, std::vector<std::size_t> labels,
-                              const std::vector<std::size_t>& signed_so, const char* verb) {
+                              const std::vector<std::size_t>& signed_so, const char* verb,
+                              const char* again = " ") {
   constexpr std::size_t most = 3;
   std::erase_if(labels, [&](std::size_t label) { return !has_item(signed_so, label); });
   std::vector<std::string> items;
   for (std::size_t at = 0; at < std::min(most, labels.size()); ++at) {
     const std::string& name = estimate.labels[labels[at]];
     items.push_back(concat(name == unexplained_player ? "the unexplained part" : name,
-                           at == 0 ? verb : " ",
+                           at == 0 ? verb : again,
                            scale_of(estimate)(std::abs(estimate[name].mean))));
   }
   return in_words(std::move(items));
@@ -106,6 +107,12 @@ inline std::string makers_sentence(const ZoneEstimate& estimate, const Claims& c
   }
   const bool is_own_load = estimate.is_whole_target() && !estimate.has_usual;
   const bool is_added = estimate.adds_up() && !is_own_load;
+  const Values values = estimate.query.question().facts().values;
+  const bool is_of_homes = values == Values::one_vote || values == Values::vote_each;
+  if (const auto homes =
+          is_of_homes ? amounts_of(estimate, makers, claims.positive, " in ", " in ") : "";
+      !homes.empty())
+    return "That holds for " + homes + " of the homes.";
   std::vector clauses{
       amounts_of(estimate, makers, claims.positive, is_added ? " adds " : " has "),
       amounts_of(estimate, {makers.rbegin(), makers.rend()}, claims.negative, " takes off ")};

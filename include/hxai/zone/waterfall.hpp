@@ -14,6 +14,8 @@
 
 namespace hxai {
 
+inline constexpr auto not_measured = "not measured";
+
 /// One row of a chart.
 struct Step {
   std::string label;
@@ -41,7 +43,7 @@ inline std::vector<Step> steps_of(const ZoneEstimate& estimate, const Claims& cl
               {},   reached,        estimate.has_usual && label == 0};
     if (is_ranked && places[label] != "?") step.note = "place " + places[label];
     if (has_item(unknown, name)) {
-      step.note = "not measured";
+      step.note = not_measured;
       step.is_sure = false;
     }
     if (estimate.adds_up()) reached += step.value.mean;
@@ -65,8 +67,14 @@ inline TextTable zone_table_of(const ZoneEstimate& estimate, const std::vector<S
   TextTable table{"lrr", {"", "whole zone, " + zone.unit(), "% of the peak"}};
   for (std::size_t row = 0; const Step& step : steps) {
     const auto [mean, low, high] = estimate.for_all(step.value);
-    std::string of_peak;
     const bool is_label = row++ < estimate.labels.size();
+    if (step.note == not_measured) {
+      table.add({step.label, step.note, ""});
+
+      continue;
+    }
+    std::string of_peak;
+
     if (const auto part =
             is_label ? estimate.part_of_total(position_of("label", estimate.labels, step.label))
                      : std::nullopt) {
