@@ -21,13 +21,12 @@ inline constexpr auto weather_player = "weather";
 struct Causes {
   static constexpr auto name = "causes";
 
-  // The shorter the reference, the less is learned from it: more would be noise with a cause's
-  // name.
+  // A shorter reference teaches less: more would be noise with a cause's name.
   static constexpr std::chrono::days for_weather{7};
-  static constexpr std::chrono::days for_price{10};  ///< No fewer can show that it varies.
+  static constexpr std::chrono::days for_price{10};
   static constexpr std::chrono::days for_bends{28};
-  static constexpr std::chrono::days for_season{
-      90};                                       ///< And for trees, and weather by time of day.
+  static constexpr std::chrono::days for_season{90};  ///< Also for trees, and weather by hour.
+
   static constexpr Eigen::Index max_series = 8;  ///< Of weather, and of price.
 
   std::string category{};  ///< One to explain in place of the total.
@@ -69,6 +68,7 @@ struct Causes {
     features.add_curve({.column = hour, .pieces = 0, .by = hour});
     features.add_curve({.column = hour + 1, .by = hour});
 
+    // A curve for each column and each block of so many hours.
     const auto add = [&](const char* player, const std::vector<Eigen::VectorXd>& columns,
                          int pieces, double block) {
       const Eigen::Index first = features.add_with_gaps(player, columns);
@@ -80,10 +80,12 @@ struct Causes {
     add("season", season, 1, 1);
     add(weather_player, weather_of(features), days >= for_bends ? 4 : 1, is_long ? 4 : 24);
     add(price_player, prices_of(features), 2, 24);
-    features.boost(is_long ? std::optional{20} : std::nullopt);
+    features.boost(is_long ? std::optional{least_leaf_rows} : std::nullopt);
   }
 
  private:
+  static constexpr int least_leaf_rows = 20;
+
   /// The home's series of that name, if it has them for at least half of its reference.
   static std::vector<Eigen::VectorXd> series_of(const auto& features, const char* player) {
     const Eigen::MatrixXd context = features.context(player);
