@@ -117,7 +117,7 @@ inline Html shifting(const OwnReport& report) {
                        format_fixed(*row.saving, 2) + (currency.empty() ? "" : ' ' + currency),
                        *row.saving});
   }
-  const Html opening = paragraph(shifting_sentence(report));
+  Html opening = paragraph(shifting_sentence(report));
   if (load.empty()) return opening;
   return opening +
          side_by_side(

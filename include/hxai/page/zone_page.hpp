@@ -24,6 +24,7 @@ inline Html bars_of(const ZoneEstimate& estimate, const Claims& claims) {
   const Scale scale = scale_of(estimate);
   const auto steps = steps_of(estimate, claims);
   std::vector<Bar> bars;
+  bars.reserve(steps.size());
   for (const auto& [label, value, is_sure, note, from, is_level] : steps) {
     bars.push_back({label,
                     concat(scale(value.mean), " (", scale.range(value.low, value.high), ')',

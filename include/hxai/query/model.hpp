@@ -18,8 +18,8 @@ inline constexpr auto unexplained_player = "unexplained";
 struct Caveat {
   std::string text;
   std::string player{};  ///< One that is not measured, so that its value is noise around zero.
-  std::chrono::days below =
-      std::chrono::days::max();  ///< It holds for a reference shorter than this.
+  /// It holds for a reference shorter than this.
+  std::chrono::days below = std::chrono::days::max();
 };
 
 /// What anyone may know of a household model.
@@ -33,8 +33,8 @@ struct ModelFacts {
   bool is_prediction = false;    ///< Of its target, from earlier rows.
   bool is_of_total = false;      ///< Its target sets no category apart.
   std::pair<int, int> cap_powers{-8, 7};  ///< The powers of 2 among which a cap is sized.
-  bool is_sum =
-      false;  ///< Its target is the sum of the categories, each of which is its own first feature.
+  /// Its target is the sum of the categories, each of which is its own first feature.
+  bool is_sum = false;
   std::string category{};  ///< If its target is one category. A query with it is then specific.
   std::vector<Caveat> caveats{};
 

@@ -2,6 +2,7 @@
 
 // An estimate's values as a terminal and a page both lay them out.
 
+#include <algorithm>
 #include <cstddef>
 #include <numeric>
 #include <optional>
@@ -64,21 +65,20 @@ inline std::vector<Step> steps_of(const ZoneEstimate& estimate, const Claims& cl
 /// For the whole target: each row for all homes together, and as a part of the peak.
 inline TextTable zone_table_of(const ZoneEstimate& estimate, const std::vector<Step>& steps) {
   const Scale zone = zone_scale_of(estimate);
+  const Scale scale{"share", 1,
+                    estimate.half_width.minCoeff() / std::max(1e-9, estimate.total().mean)};
   TextTable table{"lrr", {"", "whole zone, " + zone.unit(), "% of the peak"}};
   for (std::size_t row = 0; const Step& step : steps) {
     const auto [mean, low, high] = estimate.for_all(step.value);
     const bool is_label = row++ < estimate.labels.size();
     if (step.note == not_measured) {
       table.add({step.label, step.note, ""});
-
       continue;
     }
     std::string of_peak;
-
     if (const auto part =
             is_label ? estimate.part_of_total(position_of("label", estimate.labels, step.label))
                      : std::nullopt) {
-      const Scale scale{"share", 1, (part->high - part->low) / 2};
       of_peak = concat(scale.number(part->mean), " (", scale.range(part->low, part->high), ')');
     }
     table.add({step.label, concat(zone.number(mean), " (", zone.range(low, high), ')'), of_peak});
