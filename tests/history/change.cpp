@@ -91,6 +91,14 @@ TEST_CASE("no difference is claimed that clipping could reverse, or without data
   CHECK_FALSE(change_between(plain, course.answer(1, values({0, 0, 0}), 0)).is_claimed(0));
 }
 
+TEST_CASE("no difference is claimed in a cause that is not measured") {
+  const Course course{2, 1000, "default", 1, Causes{}};  // too short for a season
+  const Change change = change_between(course.answer(0, values({0, 0, 0, 0, 0})),
+                                       course.answer(1, values({0.3, 0.3, 0, 0, 0})));
+  REQUIRE(change.from.labels[1] == "season");
+  CHECK((change.rises(0) && change.joint[1].low > change.leeway && !change.is_claimed(1)));
+}
+
 TEST_CASE("a trend is the least-squares line, and says who had data") {
   Course course{9, 1000};
   Answers answers;

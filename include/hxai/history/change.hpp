@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include <hxai/zone/basis.hpp>
 #include <hxai/zone/blend.hpp>
 #include <hxai/zone/claims.hpp>
 
@@ -26,8 +27,10 @@ struct Change {
   /// endless if noise hides whether either has data.
   double leeway = 0;
 
-  bool rises(std::size_t label) const { return joint.at(label).low > leeway; }
-  bool falls(std::size_t label) const { return joint.at(label).high < -leeway; }
+  bool rises(std::size_t label) const { return joint.at(label).low > leeway && is_measured(label); }
+  bool falls(std::size_t label) const {
+    return joint.at(label).high < -leeway && is_measured(label);
+  }
   bool is_claimed(std::size_t label) const { return rises(label) || falls(label); }
 
   /// Whether clipping rules out a claim that the noise allows.
@@ -57,6 +60,11 @@ struct Change {
   }
 
  private:
+  bool is_measured(std::size_t label) const {
+    return !has_item(unmeasured(from), from.labels[label]) &&
+           !has_item(unmeasured(to), to.labels[label]);
+  }
+
   static std::size_t only_in(const ZoneEstimate& one, const ZoneEstimate& other) {
     if (!one.members || !other.members) return 0;
     return static_cast<std::size_t>(std::ranges::count_if(*one.members, [&](const PublicKey& key) {

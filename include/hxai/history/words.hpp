@@ -50,7 +50,7 @@ inline std::vector<std::string> movements_of(const Change& change, const char* u
                                              const char* down) {
   std::vector<std::string> movements;
   for (std::size_t label = 0; const auto& name : change.from.labels) {
-    if (change.is_claimed(label) && !has_item(unmeasured(change.from), name))
+    if (change.is_claimed(label))
       movements.push_back(name + ' ' + movement_of(change, label, up, down));
     ++label;
   }
