@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <filesystem>
@@ -65,13 +66,16 @@ struct Monitored {
 TEST_CASE_METHOD(Monitored,
                  "run again, a series answers what has ended since and repeats the rest free") {
   options.size_cap = GENERATE(false, true);
+  question.cap = 0.75;  // which sizing never chooses
   zone.members[0].policy.service = Period{"2001-01-11", "2001-01-20"};
   CHECK(run(0).progress.refusal->reason == Reason::period_not_ended);
 
   const auto first = run(5);
   CHECK((first.progress.fresh == 5 && first.tally.charged == 29 &&
          first.tally.most_cost == Epsilon{1000}));
-  CHECK(first.progress.answers[0].query.question().cap == (options.size_cap ? 0.25 : 1));
+  // Sizing gives 0.25, or more once in 200 runs. Under 1 in 2,000, it is enough to hide the trend.
+  const double cap = first.progress.answers[0].query.question().cap;
+  CHECK((cap >= 0.25 && (cap != question.cap) == options.size_cap));
   CHECK(run(5).progress.fresh == 0);
 
   // The lost history fills again, and the cap changes for the days that are left.
@@ -86,7 +90,8 @@ TEST_CASE_METHOD(Monitored,
          last.progress.is_up_to_date()));
   for (std::size_t day = 0; const auto& answer : last.progress.answers) {
     CHECK(answer.households == (day < 10 ? 29 : 30));
-    CHECK_THAT(answer["oven"].mean, WithinAbs(0.01 * static_cast<double>(day++ + 20), 0.04));
+    const double margin = 0.04 * std::max(1.0, answer.query.question().cap);
+    CHECK_THAT(answer["oven"].mean, WithinAbs(0.01 * static_cast<double>(day++ + 20), margin));
   }
   CHECK(trend_of(last.progress.answers)->rises(0));
   CHECK((accounts("0").spent() == Epsilon{1000} && accounts("1").spent() == Epsilon{1000}));
