@@ -6,7 +6,7 @@ option(HXAI_UNIT_PER_FOLDER "Rebuild a folder of tests sooner, and all of them l
 
 # Two units of about equal weight compile the library's headers twice, not once for each file.
 add_executable(hxai_tests)
-foreach(folder core meter explain privacy agreement household zone history net parts pilot study command)
+foreach(folder core meter explain prio3 privacy agreement household zone history net parts pilot study command)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(hxai_tests PRIVATE ${sources})
   if(HXAI_UNIT_PER_FOLDER)
