@@ -1,4 +1,4 @@
-// How fast are local releases summed, and sealed shares opened?
+// How fast are local releases summed, and shares proved and verified?
 #include <iostream>
 #include <vector>
 
@@ -27,42 +27,59 @@ void time_local_releases() {
 }
 
 void time_sealed_shares() {
-  constexpr std::size_t count = 10'000;
-  const MemoryLedger ledger;
-  SplitZone zone{ledger};
+  constexpr std::size_t count = 4000;
+  SplitZone zone;
   zone.categories = eight();
-  const auto query = zone.parties.ask(1);
+  const auto query = zone.parties.ask(Drivers{Epsilon{1}});
   std::vector<Release<SharesPayload>> releases;
-  while (releases.size() < count)
-    releases.push_back(zone.release(query, zone.enrolled(), Eigen::VectorXd::Ones(8)));
+  std::vector<double> proving;
+  while (releases.size() < count) {
+    const SigningKey home = zone.enrolled();
+    proving.push_back(seconds_of(
+        [&] { releases.push_back(zone.release(query, home, Eigen::VectorXd::Ones(8))); }));
+  }
+  const auto& sealed = releases[0].payload().sealed;
+  std::cout << "A box proves, signs and seals 8 labels in "
+            << format_fixed(1000 * median(proving), 2) << " ms. Its shares have "
+            << sealed[0].size() << " and " << sealed[1].size() << " bytes.\n";
 
-  const Opener opener{ledger.signing_key()};
-  const Signature signature = ledger.signing_key().sign(query.id());
-  const auto libsodium = [&](unsigned threads, bool and_verify) {
+  // The least that is needed to open and check a message of the size of each role's share.
+  const SigningKey signer;
+  const auto libsodium = [&](std::size_t role) {
+    const Opener& opener = zone.openers.at(role);
+    const Signature signature = signer.sign(digest_of("", *opener.open(sealed.at(role))));
     return seconds_of([&] {
-      parallel_for(count, {threads}, [&](std::size_t index) {
-        const bool fine =
-            opener.open(releases[index].payload().sealed[0]) &&
-            (!and_verify || verify(ledger.signing_key().public_key(), query.id(), signature));
-        if (!fine) throw std::logic_error{"a share did not open"};
-      });
+      for (std::size_t index = 0; index < count; ++index) {
+        if (!verify(signer.public_key(), digest_of("", *opener.open(sealed.at(role))), signature))
+          throw std::logic_error{"a share did not open"};
+      }
     });
   };
-  std::array<std::vector<double>, 4> times;
+
+  std::array<std::vector<double>, 2> ours;
+  std::array<std::vector<double>, 2> theirs;
   for (int run = 0; run < 5; ++run) {
-    times[0].push_back(seconds_of([&] { zone.half(query, 0).add_all(releases, {2}); }));
-    times[1].push_back(libsodium(2, true));
-    times[2].push_back(libsodium(2, false));
-    times[3].push_back(libsodium(1, false));
+    std::array halves{zone.half(query, 0), zone.half(query, 1)};
+    std::array<CohortProposal, 2> proposals;
+    for (std::size_t role = 0; role < 2; ++role) {
+      ours.at(role).push_back(seconds_of([&] {
+        halves.at(role).add_all(releases, {1});
+        proposals.at(role) = halves.at(role).propose();
+      }));
+      theirs.at(role).push_back(libsodium(role));
+    }
+    for (std::size_t role = 0; role < 2; ++role) {
+      ours.at(role).back() += seconds_of([&] { halves.at(role).agree(proposals.at(1 - role)); });
+      if (halves.at(role).households() != count) throw std::logic_error{"a share did not pass"};
+    }
   }
-  const auto ratio = [&](std::size_t peer) {
-    return format_fixed(100 * median(times.at(peer)) / median(times[0]), 0) + '%';
-  };
-  std::cout << "Sealed shares on two threads: " << format_fixed(count / median(times[0]), 0)
-            << " a second, which is\n  " << ratio(1)
-            << " of libsodium opening seals and checking signatures on two threads\n  " << ratio(2)
-            << " of libsodium only opening seals on two threads\n  " << ratio(3)
-            << " of libsodium only opening seals on one thread\n";
+  for (std::size_t role = 0; role < 2; ++role) {
+    const double seconds = median(ours.at(role));
+    std::cout
+        << "Aggregator " << role + 1 << " opens and verifies " << format_fixed(count / seconds, 0)
+        << " a second on one thread: " << percent(median(theirs.at(role)) / seconds)
+        << " of the rate at which libsodium alone opens and checks messages of its share's size\n";
+  }
 }
 
 }  // namespace

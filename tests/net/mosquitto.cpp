@@ -24,8 +24,8 @@ struct Exchange {
 };
 
 struct BrokeredZone : Exchange, NetworkedZone<Unreliable<net::MqttTransport>> {
-  BrokeredZone()
-      : NetworkedZone{3,
+  explicit BrokeredZone(std::size_t households = 3)
+      : NetworkedZone{households,
                       [this] { return Unreliable{net::MqttTransport{server.broker()}, mishaps}; },
                       system_now} {
     tap.subscribe("#");
@@ -177,6 +177,32 @@ TEST_CASE_METHOD(BrokeredZone, "strangers, replays and bad messages are dropped 
   CHECK(estimate_of(call(Trust::local, 2)).households == 3);
   CHECK(charges(0) == 2);
   CHECK_THAT(log, mentions("messages dropped so far"));
+}
+
+TEST_CASE(
+    "with a tenth of the boxes lying, each in its own way, the estimate is the honest ones'") {
+  BrokeredZone zone{10 * all_lies.size()};
+  zone.scale = 0.1;
+  const auto asked = zone.call(Trust::split, 1, 55s);
+  std::vector<net::Packet> lies;
+  std::set<PublicKey> liars;
+  for (std::size_t home = 0; const Lie lie : all_lies) {
+    zone.boxes[home].reset();
+    std::ranges::move(zone.lies_of(home, lie, asked), std::back_inserter(lies));
+    liars.insert(zone.keys[home]);
+    home += 10;
+  }
+  zone.ask(asked);
+  zone.run_until([&] { return zone.log.find("answers drivers") != std::string::npos; });
+  for (const auto& packet : lies) zone.tap.publish(packet);
+  zone.run_until([&] { return zone.answer(); });
+
+  const ZoneEstimate& estimate = *zone.answer()->estimate;
+  CHECK(estimate.households == 72);
+  CHECK(estimate.refused_keys == std::vector(liars.begin(), liars.end()));
+  // The mildest lie would add 0.01. False alarms: under 1e-9.
+  CHECK_THAT(estimate["oven"].mean, WithinAbs(zone.truth(estimate), 0.001));
+  zone.run_until([&] { return zone.reported() == liars; });
 }
 
 TEST_CASE("TLS is used unless the broker is on loopback") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <hxai/net/call.hpp>
+#include <hxai/net/refusals.hpp>
 #include <hxai/query/layout.hpp>
 #include <hxai/zone/local_sum.hpp>
 #include <hxai/zone/share_aggregator.hpp>
@@ -32,5 +33,7 @@ inline int decoders_that_take(hxai::ByteView body) {
   attempt([&] { format_day(LocalSum::decode(body).date); });
   attempt([&] { format_day(NoisedSum::decode(body).date); });
   attempt([&] { CohortProposal::decode(body); });
+  attempt([&] { ShareCheck::decode_all(body); });
+  attempt([&] { concat(net::Refusals::decode(body)); });
   return taken;
 }

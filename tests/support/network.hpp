@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@
 #include <hxai/net/entity_node.hpp>
 #include <hxai/net/service.hpp>
 
+#include "support/liar.hpp"
 #include "support/scratch.hpp"
 
 /// Each feature's excess over its mean, which is exact for load, after a pause that a test chooses.
@@ -129,6 +131,28 @@ class NetworkedZone {
     entity.emplace(hxai::net::EntityNode{around_for("entity"), grid_key, categories, asked},
                    connect());
   }
+  /// In place of that home's box, which must be stopped. The aggregators must know the call.
+  std::vector<hxai::net::Packet> lies_of(std::size_t home, Lie lie,
+                                         const hxai::net::Call& asked) const {
+    using namespace hxai;
+    const Liar liar{asked.query,
+                    {categories, asked.query},
+                    SqliteLedger::open(net::ledger_in(box_folder(home))).signing_key()};
+    const net::Postbox postbox{around, liar.key};
+    const auto bodies = liar.sealed(lie);
+    return {postbox.letter(net::Kind::share, terms.aggregators[0], asked.id(), bodies[0]),
+            postbox.letter(net::Kind::share, terms.aggregators[1], asked.id(), bodies[1])};
+  }
+
+  /// All that either aggregator has told the dealer of.
+  std::set<hxai::PublicKey> reported() {
+    std::set<hxai::PublicKey> all;
+    for (const auto& [aggregator, refusals] : dealer->node().refusals()) {
+      for (const auto& [household, day] : refusals.households) all.insert(household);
+    }
+    return all;
+  }
+
   const std::optional<hxai::net::Answer>& answer() { return entity->node().answer(); }
 
   void step() {

@@ -14,7 +14,9 @@ struct SplitZone {
 
   explicit SplitZone(const L& first = {}, const L& second = {},
                      hxai::Terms terms = {.budget = hxai::Epsilon::largest()})
-      : parties{naming(std::move(terms), first, second)}, pair{start(first), start(second)} {}
+      : parties{naming(std::move(terms), first, second)},
+        pair{start(first), start(second)},
+        openers{hxai::Opener{first.signing_key()}, hxai::Opener{second.signing_key()}} {}
 
   static hxai::Terms naming(hxai::Terms terms, const L& first, const L& second) {
     terms.trusts = {hxai::Trust::split};
@@ -39,7 +41,8 @@ struct SplitZone {
     const hxai::Layout layout{categories, query};
     const auto& keys = query.request().aggregators;
     return Release::draw(
-        hxai::SplitSummarizer{}, layout.bound().enforce(vector), layout.digest(),
+        hxai::SplitSummarizer{query.scope().mechanism}, layout.bound().enforce(vector),
+        layout.digest(),
         hxai::Receipt::issue({query.id(), household.public_key(), query.epsilon(), {}},
                              {{{keys[0], keys[1]}, household}}),
         random);
@@ -52,15 +55,30 @@ struct SplitZone {
     return {categories, query, pair[0], pair[1]};
   }
 
+  hxai::Digest verify_key(const hxai::Query& query) const {
+    return verify_key_for(query.id(), openers[0], pair[1].public_key());
+  }
+
+  /// What that aggregator finds in its half.
+  hxai::OutlineProof::Examined examined(const hxai::Query& query, const Release& made,
+                                        std::size_t role) const {
+    return hxai::OutlineProof{hxai::Layout{categories, query}.bound().outline()}
+        .examine(pair.at(role).open(made.payload().sealed.at(role), "default"), verify_key(query))
+        .value();
+  }
+
   hxai::Categories categories{"oven", "sauna"};
   Parties parties;
   std::array<hxai::AggregatorParty<L>, 2> pair;
+  std::array<hxai::Opener, 2> openers;
 };
 
-/// Finishes as if the other aggregator held the same shares.
+/// Finishes as if the other aggregator had verified and summed the same shares.
 template <hxai::Ledger L>
 hxai::NoisedSum finish_alone(hxai::ShareAggregator<L> half) {
-  half.agree({half.propose().releases});
+  auto same = half.holdings();
+  same.is_published = true;
+  half.agree(same);
   return std::move(half).finish();
 }
 

@@ -32,8 +32,7 @@ TEST_CASE("shares add up to the vector, and each alone is uniform") {
     lengths.insert(release.encode().size());
     std::int64_t sum = 0;
     for (std::size_t role = 0; role < 2; ++role) {
-      const auto share =
-          zone.pair.at(role).open(release.payload().sealed.at(role), "default").values[0];
+      const auto share = zone.examined(query, release, role).values[0];
       sum = wrapping_sum(sum, share);
       ones.at(role) += std::popcount(static_cast<std::uint64_t>(share));
     }
@@ -91,8 +90,7 @@ TEST_CASE("each aggregator adds the full noise") {
     auto half = zone.half(query, round % 2);
     half.add(release);
     const auto noised = finish_alone(half).values;
-    const auto exact =
-        zone.pair.at(round % 2).open(release.payload().sealed.at(round % 2), "default").values;
+    const auto exact = zone.examined(query, release, round % 2).values;
     for (std::size_t index = 0; index < 2; ++index) {
       magnitude +=
           std::abs(static_cast<double>(wrapping_sum(noised[index], ~exact[index]) + 1)) / 1200;
@@ -172,21 +170,18 @@ TEST_CASE("an aggregator answers once, also after a restart in mid-round") {
   CHECK(zone.both(query).finish().mean == estimate.mean);
 }
 
-TEST_CASE("a share far outside the bound gets the sum refused, not shown") {
+TEST_CASE("an aggregator that moves its sum far outside the bound gets it refused, not shown") {
   const SplitZone zone;
   const auto query = zone.parties.ask(Drivers{Epsilon{2}});
-  const Layout layout{zone.categories, query};
-  const auto liar = zone.enrolled();
+  const auto release = zone.release(query, zone.enrolled(), values({0.5, 0}));
   std::vector<NoisedSum> sums;
   for (const std::size_t role : {0U, 1U}) {
-    std::vector<std::int64_t> lie(layout.bound().width());
-    lie[0] = std::int64_t{1} << 40;
     auto half = zone.half(query, role);
-    half.add(liar.public_key(),
-             SecretShare{query.id(), layout.digest(), liar.public_key(), {}, role, lie}.seal(
-                 liar, zone.pair.at(role).public_key()));
+    half.add(release);
     sums.push_back(finish_alone(std::move(half)));
   }
+  CHECK(combine(zone.categories, query, sums[0], sums[1]).households == 1);
+  sums[0].values[0] = wrapping_sum(sums[0].values[0], std::int64_t{1} << 40);
   CHECK_THROWS_AS(combine(zone.categories, query, sums[0], sums[1]), Impossible);
 }
 

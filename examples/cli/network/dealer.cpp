@@ -114,7 +114,8 @@ class DealerCommand : public PartyCommand {
     for_zone(add("revoke", "End an agreement for good", [this] { return revoke(); }))
         .add_option("id", id_, "The start of its id")
         ->required();
-    for_zone(add("list", "Show the roster's size and the agreements", [this] { return list(); }));
+    for_zone(add("list", "Show the roster's size, boxes that were left out, and the agreements",
+                 [this] { return list(); }));
     broker_.declare(for_zone(add_main([this] { return serve(node(), broker_); })));
   }
 
@@ -160,6 +161,11 @@ class DealerCommand : public PartyCommand {
   int list() const {
     const auto dealer = node();
     std::cout << counted(dealer.roster().households.size(), "household") << " enrolled.\n";
+    for (const auto& [aggregator, refusals] : dealer.refusals()) {
+      std::cout << "\nAggregator " << aggregator.hex().substr(0, 16)
+                << " says that these sent an impossible answer, or one with no valid proof:\n"
+                << refusals;
+    }
     for (const auto& agreement : dealer.agreements()) {
       std::cout << '\n' << agreement << (dealer.has_revoked(agreement) ? "It is revoked.\n" : "");
     }

@@ -41,6 +41,7 @@ class ByteWriter {
     bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
   }
 
+  std::size_t size() const { return bytes_.size(); }
   Bytes take() && { return std::move(bytes_); }
 
  private:

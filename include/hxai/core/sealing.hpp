@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include <sodium.h>
 
@@ -57,6 +58,15 @@ class Opener {
       return std::nullopt;
     }
     return message;
+  }
+
+  /// What only this key and that one can work out, by Diffie-Hellman. Throws InputError if that is
+  /// no public key.
+  Digest secret_with(const PublicKey& other, std::string_view purpose) const {
+    std::array<std::uint8_t, crypto_scalarmult_BYTES> point{};
+    if (crypto_scalarmult(point.data(), secret_.data(), Recipient{other}.public_.data()) != 0)
+      throw InputError{other.hex() + " is not a valid public key"};
+    return digest_of(purpose, point);
   }
 
  private:

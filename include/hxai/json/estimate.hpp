@@ -93,6 +93,7 @@ inline void to_json(Json& json, const ZoneEstimate& estimate) {
             {"positive", detail::labels_at(estimate, claims.positive)},
             {"negative", detail::labels_at(estimate, claims.negative)}}}};
   if (scope.series) json["series"] = json_of(*scope.series);
+  if (!estimate.refused_keys.empty()) json["refused_keys"] = estimate.refused_keys;
   if (estimate.pooled > 1) json["pooled"] = estimate.pooled;
   if (estimate.adds_up()) json.update(detail::totals_json(estimate));
   if (const auto& facts = estimate.query.question().facts(); facts.has_chosen_hours())

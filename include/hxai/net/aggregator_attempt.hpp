@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,6 +13,7 @@
 #include <hxai/net/call.hpp>
 #include <hxai/net/call_clock.hpp>
 #include <hxai/net/invitations.hpp>
+#include <hxai/net/peer.hpp>
 #include <hxai/net/postbox.hpp>
 #include <hxai/zone/collector.hpp>
 #include <hxai/zone/sizing.hpp>
@@ -33,6 +35,7 @@ class AggregatorAttempt {
         message_{message.begin(), message.end()},
         is_second_{call_.aggregators().front() != party.public_key()},
         invitations_{call_.closes - call_.opens, message.size()} {
+    if (is_split()) peer_.emplace(call_.aggregators().at(is_second_ ? 0 : 1), is_second_, id_);
     if (is_stopped_by_clock(postbox)) return;
     try {
       party.accept(call_.agreement);
@@ -85,45 +88,50 @@ class AggregatorAttempt {
   /// The entity asks again, so it has not heard.
   void remind() { reminded_ = true; }
 
-  /// From an enrolled household.
-  void take_reply(const Envelope& envelope, const Postbox& postbox) {
+  /// From an enrolled household. False for an answer that is refused on arrival.
+  bool take_reply(const Envelope& envelope, const Postbox& postbox) {
     const Heading& heading = envelope.heading();
     const bool is_answer = heading.kind == Kind::release || heading.kind == Kind::share;
     if (is_answer && attendance_.has_answer_of(heading.sender)) check_repeat(envelope, postbox);
-    drop_unless(is_open() && !attendance_.has_replied(heading.sender), Drop::replayed);
+    drop_unless(is_open() && !(peer_ && peer_->is_settled()), Drop::replayed);
+    drop_unless(!attendance_.has_replied(heading.sender), Drop::replayed);
     const Bytes body = postbox.open(envelope);
     if (heading.kind == Kind::willing) {
       drop_unless(postbox.steady() >= polls_count_from_, Drop::replayed);
       attendance_.add_willing(heading.sender, Willing::decode(body));
-      return;
+      return true;
     }
     if (!is_answer) {
       turnout_.denials.add(denial_from(json_in(body)));
       attendance_.add_reply(heading.sender, std::nullopt);
-      return;
+      return true;
     }
     drop_unless(heading.kind == call_.answer_kind(), Drop::misaddressed);
-    try {
-      collector_->add(heading.sender, body);
-    } catch (const NotItsOwn&) {
-      throw Dropped{Drop::forged};
-    } catch (const Impossible&) {
-      // So that the call does not wait for it.
-      attendance_.add_reply(heading.sender, std::nullopt);
-      throw Dropped{Drop::impossible};
-    }
-    attendance_.add_reply(heading.sender, body);
+    const bool is_taken = take_answer(heading.sender, body);
+    // A refusal counts as a reply, so that the call does not wait for it.
+    attendance_.add_reply(heading.sender, is_taken ? std::optional<ByteView>{body} : std::nullopt);
+    return is_taken;
   }
 
-  void take_cohort(const Envelope& envelope, const Postbox& postbox) {
-    drop_unless(is_split() && envelope.heading().sender == peer(), Drop::unenrolled);
-    CohortProposal proposal = CohortProposal::decode(postbox.open(envelope));
-    if (is_second_ && !proposal.is_published)
-      throw InputError{"the first aggregator proposes no cohort"};
-    if (is_open() && (!theirs_ || proposal.releases.size() > theirs_->releases.size()))
-      theirs_ = std::move(proposal);
-    reminded_ = reminded_ || !is_second_;
-    tried_with_.reset();
+  /// For an answer that was stored before there were proofs.
+  void vouch_for(const PublicKey& household) {
+    if (is_split()) collector_->shares().vouch_for(household);
+  }
+
+  void take_from_peer(const Envelope& envelope, const Postbox& postbox) {
+    const Kind kind = envelope.heading().kind;
+    drop_unless(peer_ && envelope.heading().sender == peer_->key(), Drop::unenrolled);
+    const Bytes body = postbox.open(envelope);
+    if (is_open() && peer_->hear(kind, body, collector_->shares())) tried_with_.reset();
+    reminded_ = reminded_ || (kind == Kind::cohort && !is_second_);
+  }
+
+  /// All that it has left out for what they sent, but none unless there are more than last time.
+  std::set<PublicKey> newly_refused() {
+    if (!collector_) return {};
+    const auto& refused = collector_->refused();
+    return std::exchange(told_refused_, refused.size()) < refused.size() ? refused
+                                                                         : std::set<PublicKey>{};
   }
 
   void tick(const Postbox& postbox, const Roster& roster, std::vector<Packet>& packets) {
@@ -141,12 +149,30 @@ class AggregatorAttempt {
  private:
   bool is_split() const { return call_.query.trust() == Trust::split; }
   bool is_sizing() const { return call_.query.scope().sizes_for.has_value(); }
-  const PublicKey& peer() const { return call_.query.request().aggregators.at(is_second_ ? 0 : 1); }
 
   /// Nothing goes on the record under a date that may be wrong.
   bool is_stopped_by_clock(const Postbox& postbox) {
     if (auto fault = clock_.fault(postbox, "the aggregator")) sum_ = *std::move(fault);
     return !is_open();
+  }
+
+  /// False if no honest box could have sent it.
+  bool take_answer(const PublicKey& household, ByteView body) {
+    try {
+      collector_->add(household, body);
+      return !is_split() || !collector_->refused().contains(household);
+    } catch (const NotItsOwn&) {
+      throw Dropped{Drop::forged};
+    } catch (const Impossible&) {
+      return false;
+    } catch (const OtherCategories&) {
+      throw;  // it may have paid before the zone's list changed
+    } catch (const InputError&) {
+      // It signed the message, so a share that does not open is its own doing.
+      if (!is_split()) throw;
+      collector_->shares().refuse(household);
+      return false;
+    }
   }
 
   /// A box repeats its stored answer byte for byte, so another one means that there are two boxes.
@@ -220,18 +246,19 @@ class AggregatorAttempt {
     const auto has_replied = [&](const PublicKey& key) { return attendance_.has_replied(key); };
     const bool is_over =
         !ask(Kind::invitation, attendance_.replies(), has_replied, postbox, roster, now, packets);
-    const bool is_time = is_split() ? theirs_ && (is_second_ || is_over) : is_over;
+    const std::optional<CohortProposal> none;
+    const auto& theirs = peer_ ? peer_->proposal() : none;
+    const bool is_time = peer_ ? theirs && (is_second_ || is_over) : is_over;
+    if (is_time && peer_ && !is_second_) peer_->settle();
     if (is_time && std::exchange(tried_with_, attendance_.replies()) != attendance_.replies() &&
         !is_stopped_by_clock(postbox))
-      sum_ = collector_->publish(theirs_);
-    if (is_open() && theirs_ && theirs_->is_published &&
+      sum_ = collector_->publish(theirs);
+    if (is_open() && theirs && theirs->is_published &&
         now + std::chrono::seconds{2} >= call_.ends()) {
       sum_ = Denial{Reason::not_published,
                     "the second aggregator lacks shares that the first has summed"};
     }
-    if (is_open() && is_second_ && is_over && now != std::exchange(proposed_, now)) {
-      packets.push_back(postbox.letter(Kind::cohort, peer(), id_, collector_->propose().encode()));
-    }
+    if (is_open() && peer_) peer_->tell(collector_->shares(), is_over, postbox, packets);
   }
 
   void conclude(const Postbox& postbox, const Roster& roster) {
@@ -240,16 +267,15 @@ class AggregatorAttempt {
     results_.push_back(postbox.letter(Kind::estimate, call_.agreement.entity().key, id_,
                                       Verdict{turnout_, *sum_}.encode()));
     if (*sum_ && is_split() && !is_second_) {
-      results_.push_back(
-          postbox.letter(Kind::cohort, peer(), id_,
-                         CohortProposal{NoisedSum::decode(**sum_).cohort, true}.encode()));
+      results_.push_back(postbox.letter(Kind::cohort, peer_->key(), id_,
+                                        CohortProposal::of(NoisedSum::decode(**sum_)).encode()));
     }
     postbox.log(
         id_, *sum_ ? concat(turnout_.stored ? "repeats its stored answer" : "answers", ", after ",
                             counted(attendance_.replies(), "message"), " from households")
                    : "no answer: " + sum_->denial().message);
     collector_.reset();
-    theirs_.reset();
+    if (peer_) peer_->forget();
   }
 
   CallClock clock_;
@@ -263,13 +289,13 @@ class AggregatorAttempt {
   Attendance attendance_;
   Turnout turnout_;
 
-  Instant proposed_{};
-  std::optional<CohortProposal> theirs_;
-  std::optional<std::size_t> tried_with_;  ///< So many replies, to agree on `theirs_`.
+  std::optional<Peer> peer_;
+  std::optional<std::size_t> tried_with_;  ///< So many replies, to agree with the peer.
 
   std::optional<Outcome<Bytes>> sum_;
   std::vector<Packet> results_;
   std::size_t sent_ = 0;  ///< Polls and invitations.
+  std::size_t told_refused_ = 0;
   Instant polls_count_from_{};
   bool is_screened_ = false;
   bool is_inviting_ = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include <hxai/net/aggregator_attempt.hpp>
+#include <hxai/net/refusals.hpp>
 #include <hxai/net/store.hpp>
 
 namespace hxai::net {
@@ -52,7 +54,9 @@ class AggregatorNode {
         take_query(envelope, envelope.heading().sent);
         break;
       case Kind::cohort:
-        attempt_of(envelope).take_cohort(envelope, postbox_);
+      case Kind::wanted:
+      case Kind::checks:
+        attempt_of(envelope).take_from_peer(envelope, postbox_);
         break;
       case Kind::release:
       case Kind::share:
@@ -69,6 +73,7 @@ class AggregatorNode {
   std::vector<Packet> tick() {
     store_news();
     std::vector<Packet> packets;
+    report_refusals(packets);
     for (auto at = attempts_.begin(); at != attempts_.end();) {
       auto& [id, attempt] = *at;
       const bool was_open = attempt.is_open();
@@ -118,7 +123,31 @@ class AggregatorNode {
     news_.clear();
   }
 
+  /// The broker retains the whole list, for a dealer that is away. News goes at most once a second,
+  /// and the list again each minute, in case it was lost.
+  void report_refusals(std::vector<Packet>& packets) {
+    for (auto& [id, attempt] : attempts_) {
+      for (const auto& key : attempt.newly_refused()) {
+        if (!refusals_.note(key, date_of(postbox_.now()))) continue;
+        postbox_.log(id, "leaves out " + key.hex() + " for what it sent, and tells the dealer");
+        has_new_refusals_ = true;
+      }
+    }
+    const std::chrono::seconds pause{has_new_refusals_ ? 1 : 60};
+    if (refusals_.households.empty() || postbox_.steady() < reported_ + pause) return;
+    reported_ = postbox_.steady();
+    refusals_.keep_enrolled(roster_);
+    if (std::exchange(has_new_refusals_, false))
+      shelf_.put(row_of("refusals"), "all", refusals_.encode());
+    const Network& network = postbox_.network();
+    packets.push_back({network.notice(Kind::refusals, postbox_.public_key().hex()),
+                       postbox_.sign(Kind::refusals, network.dealer, {}, refusals_.encode()),
+                       true});
+  }
+
   void resume() {
+    if (const auto stored = shelf_.find(row_of("refusals"), "all"))
+      refusals_ = Refusals::decode(*stored);
     for (const auto& item : shelf_.items(row_of("roster"))) receive(item.message);
     for (const auto& [row, name, message] : shelf_.items(row_of("call/"))) {
       try {
@@ -133,19 +162,21 @@ class AggregatorNode {
     }
   }
 
+  /// Only an earlier version stored any under the earlier id, so no box can add one there.
   void recall_answers(AggregatorAttempt<L>& attempt, const Digest& query) {
-    for (const auto& item : shelf_.items(answers_row(query))) {
+    shelf_.for_each(answers_row(query), [&](const Shelf::Item& item) {
       try {
         const Envelope envelope{item.message};
         const PublicKey& household = envelope.heading().sender;
         // The second keeps a removed household's share, which the first may have summed already.
-        if (!roster_.contains(household) && !attempt.is_second()) continue;
+        if (!roster_.contains(household) && !attempt.is_second()) return;
         party_.enrol(postbox_.network().zone, household);
         attempt.take_reply(envelope, postbox_);
+        if (query == attempt.call().query.earlier_id()) attempt.vouch_for(household);
       } catch (const InputError&) {
-        continue;  // under this call's floor
+        return;  // under this call's floor
       }
-    }
+    });
   }
 
   /// Both aggregators must choose the same, in whatever order calls reach them.
@@ -200,7 +231,7 @@ class AggregatorNode {
       attempt.decline_sizing();
     if (!attempt.is_open()) return;
     keep(call_row(id), concat((stamp - postbox_.now()).count()), envelope);
-    for (const auto& query : {call.query.id(), call.query.earlier_id()})
+    for (const auto& query : {call.query.earlier_id(), call.query.id()})
       recall_answers(attempt, query);
   }
 
@@ -219,12 +250,14 @@ class AggregatorNode {
     });
   }
 
+  /// A refused answer is kept too, so that a restart does not take its box for a silent one.
   void take_reply(const Envelope& envelope) {
     auto& attempt = attempt_of(envelope);
-    attempt.take_reply(envelope, postbox_);
+    const bool is_taken = attempt.take_reply(envelope, postbox_);
     if (const Heading& heading = envelope.heading();
         heading.kind == Kind::release || heading.kind == Kind::share)
       keep(answers_row(attempt.call().query.id()), heading.sender.hex(), envelope);
+    drop_unless(is_taken, Drop::impossible);
   }
 
   AggregatorAttempt<L>& attempt_of(const Envelope& envelope) {
@@ -241,6 +274,9 @@ class AggregatorNode {
   Roster roster_;
   std::map<Digest, AggregatorAttempt<L>> attempts_;
   std::vector<Shelf::Item> news_;
+  Refusals refusals_;
+  bool has_new_refusals_ = false;
+  Instant reported_{};
 };
 
 }  // namespace hxai::net

@@ -12,6 +12,7 @@
 #include <hxai/agreement/dealer.hpp>
 #include <hxai/net/offers.hpp>
 #include <hxai/net/postbox.hpp>
+#include <hxai/net/refusals.hpp>
 #include <hxai/net/store.hpp>
 
 namespace hxai::net {
@@ -22,7 +23,8 @@ struct DealerOptions {
 };
 
 /// The dealer of one zone. What it signs is stored first, so one process may sign while
-/// another announces. It listens only to its own notices, to get back any that it has lost.
+/// another announces. It listens to the aggregators' refusals, and to its own notices, to get back
+/// any that it has lost.
 template <DurableLedger L>
 class DealerNode {
  public:
@@ -97,17 +99,29 @@ class DealerNode {
     return shelf_.find(row_of(Kind::revocation), agreement.id().hex()).has_value();
   }
 
+  /// By aggregator, of the households that are still enrolled. It removes none by itself.
+  std::map<PublicKey, Refusals> refusals() const {
+    std::map<PublicKey, Refusals> all;
+    for (const auto& item : shelf_.items(row_of(Kind::refusals))) {
+      Refusals refusals = Refusals::decode(item.message);
+      refusals.keep_enrolled(roster());
+      if (!refusals.households.empty()) all[PublicKey::parse(item.name)] = std::move(refusals);
+    }
+    return all;
+  }
+
   const Postbox& postbox() const { return postbox_; }
 
   std::vector<std::string> topics() const {
     const Network& network = postbox_.network();
     return {network.notice(Kind::revocation), network.notice(Kind::roster),
-            network.notice(Kind::agreement)};
+            network.notice(Kind::agreement), network.notice(Kind::refusals)};
   }
 
   void receive(ByteView message) {
     const Envelope envelope = postbox_.sort(message);
     const Kind kind = envelope.heading().kind;
+    if (kind == Kind::refusals) return take_refusals(envelope);
     drop_unless(kind <= Kind::roster, Drop::misaddressed);
     const ByteView body = envelope.open();
     std::string name = "all";
@@ -141,6 +155,26 @@ class DealerNode {
 
  private:
   std::string row_of(Kind kind) const { return postbox_.network().notice(kind, ""); }
+
+  void take_refusals(const Envelope& envelope) {
+    const Heading& heading = envelope.heading();
+    const auto names_sender = [&](const Agreement& agreement) {
+      return has_item(agreement.terms().aggregators, heading.sender);
+    };
+    drop_unless(std::ranges::any_of(agreements(), names_sender), Drop::unenrolled);
+    Refusals told = Refusals::decode(postbox_.open(envelope));
+    told.keep_enrolled(roster());
+    // Lists are merged, so a late or shorter one takes nothing away.
+    Refusals known = refusals()[heading.sender];
+    std::size_t news = 0;
+    for (const auto& [household, day] : told.households)
+      news += known.note(household, day) ? 1U : 0U;
+    if (news == 0) return;
+    shelf_.put(row_of(Kind::refusals), heading.sender.hex(), known.encode());
+    postbox_.log(concat("aggregator ", heading.sender.hex().substr(0, 16), " reports ",
+                        counted(news, "household"),
+                        " for what was sent; hxai dealer list has the keys"));
+  }
 
   void file(Kind kind, const std::string& name, ByteView body) {
     shelf_.put(row_of(kind), name, postbox_.sign(kind, {}, {}, body));

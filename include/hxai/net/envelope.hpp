@@ -30,25 +30,33 @@ enum class Kind : std::uint8_t {
   estimate,
   poll,
   willing,
+  wanted,
+  checks,
+  refusals,
 };
-constexpr std::array<std::string_view, 12> names_of(Kind /*tag*/) {
-  return {"agreement", "revocation", "roster", "query",    "invitation", "release",
-          "share",     "denial",     "cohort", "estimate", "poll",       "willing"};
+constexpr std::array<std::string_view, 15> names_of(Kind /*tag*/) {
+  return {"agreement", "revocation", "roster", "query",  "invitation",
+          "release",   "share",      "denial", "cohort", "estimate",
+          "poll",      "willing",    "wanted", "checks", "refusals"};
 }
 
-/// A share is sealed already, by the box that made it.
+/// A share and checks are sealed already, by whoever made them.
 constexpr bool is_sealed(Kind kind) {
   return kind == Kind::release || kind == Kind::denial || kind == Kind::cohort ||
-         kind == Kind::estimate || kind == Kind::willing;
+         kind == Kind::estimate || kind == Kind::willing || kind == Kind::wanted ||
+         kind == Kind::refusals;
 }
 
 inline constexpr std::size_t max_roster = 100'000;
 inline constexpr std::size_t max_message_bytes = std::size_t{8} << 20;
 
-/// Only those that list households may be large.
+/// Only those that list households may be large. A share grows with its labels, and
+/// its limit is for the most that a query can have.
 constexpr std::size_t max_body_bytes(Kind kind) {
-  const bool lists = kind == Kind::roster || kind == Kind::cohort || kind == Kind::estimate;
+  const bool lists = kind == Kind::roster || kind == Kind::cohort || kind == Kind::estimate ||
+                     kind >= Kind::wanted;
   if (lists) return max_message_bytes - 1024;
+  if (kind == Kind::share) return 1 << 20;
   return kind == Kind::invitation || kind == Kind::poll ? 65 << 10 : 64 << 10;
 }
 

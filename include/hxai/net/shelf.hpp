@@ -14,8 +14,8 @@
 
 namespace hxai::net {
 
-/// The signed messages that a party keeps across restarts, by row and name. No privacy rule rests
-/// on it: those rest on the ledger. Processes may share one.
+/// The messages that a party keeps across restarts, by row and name. No privacy rule rests on it:
+/// those rest on the ledger. Processes may share one.
 class Shelf {
  public:
   /// For a kind of party, such as "box". Throws StorageError if the file exists.
@@ -66,14 +66,21 @@ class Shelf {
   };
 
   /// Of the rows that start like that, in the order in which they were put.
-  std::vector<Item> items(const std::string& start) const {
-    std::vector<Item> items;
+  template <class Visit>
+  void for_each(const std::string& start, const Visit& visit) const {
+    // Sorting whole rows would hold every message at once.
     for (auto rows = database_.select(
-             "SELECT row, name, message FROM messages WHERE row >= ? AND row < ? ORDER BY rowid",
+             "SELECT row, name, message FROM messages WHERE rowid IN "
+             "(SELECT rowid FROM messages WHERE row >= ? AND row < ?) ORDER BY rowid",
              start, start + '\x7F');
          rows.next();) {
-      items.push_back({rows.text(0), rows.text(1), rows.bytes(2)});
+      visit(Item{rows.text(0), rows.text(1), rows.bytes(2)});
     }
+  }
+
+  std::vector<Item> items(const std::string& start) const {
+    std::vector<Item> items;
+    for_each(start, [&](Item item) { items.push_back(std::move(item)); });
     return items;
   }
 

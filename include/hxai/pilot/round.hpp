@@ -1,6 +1,6 @@
 #pragma once
 
-// Queries of one question from poll to estimate. A ledger is opened once for all of them.
+// Queries of one question from poll to estimate. Each step opens a ledger once for all of them.
 
 #include <cstddef>
 #include <exception>
@@ -180,8 +180,7 @@ class Round {
         const auto& paid = bodies[next++];
         answers_[at].tally.count(paid ? Outcome<Quote>{quote} : paid.denial());
         if (!paid) continue;
-        for (std::size_t role = 0; role < parties.size(); ++role)
-          collectors[at][role].add(key, (*paid)[role]);
+        deliver(collectors[at], key, *paid);
         if (on_answer) on_answer(index, quote);
       }
     });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 
@@ -54,6 +55,25 @@ class BallFiller {
 
   Ball ball_;
   std::int64_t unused_;
+};
+
+/// What a proof shows of a vector of steps. Every BoundedVector fits that of its bound.
+struct Outline {
+  std::size_t width;
+  std::size_t signed_steps;  ///< So many come first, and the others are never below zero.
+  std::int64_t radius;       ///< In L1.
+
+  /// Whether moving at most `noise` in each can bring these steps inside.
+  template <class Steps>
+  bool holds(const Steps& steps, double noise = 0) const {
+    double norm = 0;
+    for (std::size_t at = 0; at < width; ++at) {
+      const auto value = static_cast<double>(steps[at]);
+      if (at >= signed_steps && value < -noise) return false;
+      norm += std::max(0.0, std::abs(value) - noise);
+    }
+    return norm <= static_cast<double>(radius);
+  }
 };
 
 }  // namespace hxai

@@ -29,14 +29,16 @@ class BoundedVector {
 
   std::span<const std::int64_t> steps() const { return steps_; }
   Ball ball() const { return ball_; }
+  const Outline& outline() const { return outline_; }
 
  private:
   friend class Bound;
-  BoundedVector(std::vector<std::int64_t> steps, Ball ball)
-      : steps_{std::move(steps)}, ball_{ball} {}
+  BoundedVector(std::vector<std::int64_t> steps, Ball ball, const Outline& outline)
+      : steps_{std::move(steps)}, ball_{ball}, outline_{outline} {}
 
   std::vector<std::int64_t> steps_;
   Ball ball_;
+  Outline outline_;
 };
 
 /// One value's own cap, and its own epsilon as so many parts of the query's.
@@ -157,6 +159,13 @@ class Bound {
   /// How many steps are released.
   std::size_t width() const { return no_data_slot() + 1; }
 
+  /// An L2 ball lies in an L1 ball that is wider by the root of the width.
+  Outline outline() const {
+    const double widening = lies_in_l1() ? 1 : std::sqrt(static_cast<double>(width()));
+    return {width(), ball_ == Ball::l2_positive || !bins_.empty() ? 0 : size_,
+            static_cast<std::int64_t>(std::ceil(widening * grid_steps))};
+  }
+
   // Places among the steps.
   std::size_t slot(std::size_t label) const { return slots_.at(label); }
   std::size_t headroom_slot() const { return size_; }
@@ -194,7 +203,7 @@ class Bound {
     if (std::cmp_not_equal(values.size(), inputs_) || !values.allFinite() ||
         (must_be_positive && (values.array() < 0).any())) {
       steps[no_data_slot()] = filler.take(grid_steps);
-      return {std::move(steps), ball_};
+      return {std::move(steps), ball_, outline()};
     }
     const auto [fractions, times_cap] = fractions_of({values.begin(), values.end()});
     if (times_cap > 1)
@@ -204,7 +213,7 @@ class Bound {
       steps[slot(label)] = filler.take(std::clamp(toward_zero, -room(label), room(label)));
     }
     if (has_headroom()) steps[headroom_slot()] = filler.take(filler.headroom());
-    return {std::move(steps), ball_};
+    return {std::move(steps), ball_, outline()};
   }
 
   /// Whether a bounded vector, or a mean of them, can turn into these steps by moving at most
@@ -217,7 +226,7 @@ class Bound {
       if (at >= size_ && value < -noise) return false;
       least[at] = std::max(0.0, std::abs(value) - noise);
     }
-    return norm_in(is_shares_ && allotments_.empty() ? Ball::l1 : ball_, least) <= grid_steps;
+    return norm_in(lies_in_l1() ? Ball::l1 : ball_, least) <= grid_steps;
   }
 
   friend bool operator==(const Bound&, const Bound&) = default;
@@ -227,6 +236,9 @@ class Bound {
       : size_{size}, radius_{radius}, is_shares_{is_shares}, slots_(size) {
     std::iota(slots_.begin(), slots_.end(), 0);
   }
+
+  /// Shares are scaled in L1, whatever their ball.
+  bool lies_in_l1() const { return ball_ == Ball::l1 || (is_shares_ && allotments_.empty()); }
 
   static double norm_in(Ball ball, std::span<const double> values) {
     double norm = 0;

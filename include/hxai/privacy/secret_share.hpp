@@ -26,7 +26,17 @@ struct SecretShare {
   PublicKey household;
   Nonce nonce;       ///< The same in both halves of one release.
   std::size_t role;  ///< The recipient's place among the query's aggregators: 0 or 1.
-  std::vector<std::int64_t> values;
+  std::vector<std::int64_t> unproven;  ///< In format 1 alone: its values, modulo 2^64.
+  Bytes report{};  ///< Otherwise: Prio3's public share, and then the recipient's input share.
+
+  /// What a proof is bound to.
+  Bytes context() const { return context_of(query, labels, household); }
+
+  static Bytes context_of(const Digest& query, const Digest& labels, const PublicKey& household) {
+    ByteWriter writer;
+    for (const auto& field : {query.bytes, labels.bytes, household.bytes}) writer.raw(field);
+    return std::move(writer).take();
+  }
 
   Bytes seal(const SigningKey& signer, const PublicKey& recipient) const {
     ByteWriter writer;
@@ -46,6 +56,7 @@ struct SecretShare {
                       {reader.raw<16>()},
                       static_cast<std::size_t>(reader.integer()),
                       reader.integers()};
+    if (share.unproven.empty()) share.report = reader.bytes();
     const Signature signature{reader.raw<64>()};
     if (!reader.done() || !verify(share.household, share.digest(recipient), signature)) {
       throw InputError{"the share's household did not sign it"};
@@ -55,12 +66,11 @@ struct SecretShare {
 
  private:
   void write(ByteWriter& writer) const {
-    writer.raw(query.bytes);
-    writer.raw(labels.bytes);
-    writer.raw(household.bytes);
+    writer.raw(context());
     writer.raw(nonce.bytes);
     writer.integer(static_cast<std::int64_t>(role));
-    writer.integers(values);
+    writer.integers(unproven);
+    if (unproven.empty()) writer.bytes(report);
   }
 
   Digest digest(const PublicKey& recipient) const {

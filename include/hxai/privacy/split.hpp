@@ -6,10 +6,10 @@
 #include <span>
 #include <stdexcept>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include <hxai/privacy/laplace.hpp>
-#include <hxai/privacy/secret_share.hpp>
+#include <hxai/privacy/proof.hpp>
 #include <hxai/privacy/summarizer.hpp>
 
 namespace hxai {
@@ -34,11 +34,13 @@ struct SharesPayload {
   }
 };
 
-/// Split trust: the vector leaves as two shares that add up to it, each sealed to one aggregator.
+/// Split trust: the vector leaves as two shares that add up to it, each sealed to one aggregator
+/// with its share of a proof that the vector is within its outline.
 ///
-/// Proof. Either share alone is uniformly random. So everyone but one honest aggregator together
-/// learn only what it publishes: a sum that one household moves only within its ball, with the full
-/// noise for epsilon, once for each query.
+/// Proof. Either share alone looks uniformly random, and verifying shows only that the vector fits,
+/// as every BoundedVector does. So everyone but one honest aggregator together learn only what it
+/// publishes: a sum that one household moves only within its ball, with the full noise for epsilon,
+/// once for each query.
 struct SplitSummarizer {
   using Payload = SharesPayload;
 
@@ -51,17 +53,16 @@ struct SplitSummarizer {
     if (!sealing) throw std::logic_error{"split trust needs a receipt that names two aggregators"};
     Payload payload{receipt.redeem(), {}};
 
-    std::array<std::vector<std::int64_t>, 2> halves;
-    for (const auto value : vector.steps()) {
-      const std::uint64_t mask = random.bits();
-      halves[0].push_back(static_cast<std::int64_t>(mask));
-      halves[1].push_back(static_cast<std::int64_t>(static_cast<std::uint64_t>(value) - mask));
-    }
-    const auto nonce = Nonce::random();
+    SecretShare share{receipt.charge().query,
+                      sealing->labels,
+                      receipt.charge().household,
+                      Nonce::random(),
+                      0,
+                      {}};
+    auto reports = OutlineProof{vector.outline()}.prove(share, vector.steps(), random);
     for (std::size_t role = 0; role < 2; ++role) {
-      const SecretShare share{
-          receipt.charge().query, sealing->labels, receipt.charge().household, nonce, role,
-          halves.at(role)};
+      share.role = role;
+      share.report = std::move(reports.at(role));
       payload.sealed.at(role) = share.seal(sealing->household, sealing->aggregators.at(role));
     }
     return payload;

@@ -158,6 +158,12 @@ class Layout {
   std::string unit_ = "share";
 };
 
+/// An answer's values stand for other things than the query's.
+class OtherCategories : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Whether a release, share or sum with that query id and those labels was made in format 1. Throws
 /// InputError if it does not answer the query.
 inline bool is_earlier_answer(const Query& query, const Layout& layout, const Digest& id,
@@ -165,7 +171,7 @@ inline bool is_earlier_answer(const Query& query, const Layout& layout, const Di
   const bool is_earlier = id == query.earlier_id();
   if (!is_earlier && id != query.id()) throw InputError{concat(what, " answers another query")};
   if (labels != (is_earlier ? layout.earlier_digest() : layout.digest())) {
-    throw InputError{concat(what, " is for another list of categories")};
+    throw OtherCategories{concat(what, " is for another list of categories")};
   }
   return is_earlier;
 }

@@ -93,6 +93,8 @@ class AggregatorParty {
  private:
   friend ShareAggregator<L>;
 
+  const Opener& opener() const { return state_->opener; }
+
   /// Noises an exact sum of shares.
   Outcome<Bytes> publish(const Query& query, NoisedSum sum) const {
     return answer_once(query, sum, [&](Date today) {

@@ -86,7 +86,9 @@ inline std::vector<std::string> basis(const ZoneEstimate& estimate) {
   }
   if (estimate.refused > 0) {
     sentences.push_back(concat("The release of ", counted(estimate.refused, "household"),
-                               " was refused as impossible."));
+                               estimate.trust == Trust::split
+                                   ? " failed its proof, and is left out."
+                                   : " was refused as impossible."));
   }
   if (const Scope& scope = estimate.query.scope(); scope.has_own_reference())
     sentences.push_back("The model and the averages are those of " + to_string(*scope.reference) +

@@ -35,6 +35,7 @@ inline ZoneEstimate blend(const std::vector<Weighted>& parts) {
                       }).first;
   all.epsilons.clear();
   all.refused = 0;
+  all.refused_keys.clear();
   all.least_epsilon = Epsilon::largest();
   all.most_epsilon = all.sizing_epsilon = {};
   double weights = 0;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include <hxai/zone/share_aggregator.hpp>
 #include <hxai/zone/zonal_aggregator.hpp>
@@ -19,8 +21,8 @@ class NotItsOwn : public InputError {
 /// pilot and a network both hand it what `OpenGate::commit` gave.
 ///
 /// Under split trust the second aggregator proposes what it holds, the first answers for those that
-/// both hold, and the second then answers for exactly those. So no loss, repeat or restart can
-/// leave the two with different cohorts.
+/// both hold and that it has verified, and the second then answers for exactly those. So no loss,
+/// repeat or restart can leave the two with different cohorts.
 template <Ledger L>
 class Collector {
  public:
@@ -44,19 +46,22 @@ class Collector {
     std::get<ZonalAggregator>(sum_).add(release);
   }
 
-  /// Under split trust. It goes on taking shares.
-  CohortProposal propose() const {
-    return ShareAggregator{std::get<ShareAggregator<L>>(sum_)}.propose();
+  /// Under split trust.
+  ShareAggregator<L>& shares() { return std::get<ShareAggregator<L>>(sum_); }
+  const ShareAggregator<L>& shares() const { return std::get<ShareAggregator<L>>(sum_); }
+
+  /// Those that have sent what no honest box could.
+  const std::set<PublicKey>& refused() const {
+    return std::visit([](const auto& sum) -> const auto& { return sum.refused(); }, sum_);
   }
 
-  /// Nothing while it waits for the other aggregator's proposal, or for a share that the other has
-  /// summed.
+  /// Nothing while it waits for the other aggregator's proposal or checks, or for a share that the
+  /// other has summed.
   std::optional<Outcome<Bytes>> publish(const std::optional<CohortProposal>& theirs) const {
     if (const auto* local = std::get_if<ZonalAggregator>(&sum_))
       return party_.publish(query_, local->published_sum());
-    if (!theirs) return std::nullopt;
-    auto agreed = std::get<ShareAggregator<L>>(sum_);
-    if (!agreed.can_agree(*theirs)) return std::nullopt;
+    if (!theirs || !shares().can_agree(*theirs)) return std::nullopt;
+    auto agreed = shares();
     agreed.agree(*theirs);
     return std::move(agreed).publish();
   }
@@ -81,14 +86,24 @@ inline Outcome<ZoneEstimate> estimate_from(const Categories& categories, const Q
   }
 }
 
-/// The same with every collector in one process, where all that is coming has come.
+/// Gives each collector of a query its part of a household's answer, if all are in one process.
+template <Ledger L>
+void deliver(std::vector<Collector<L>>& collectors, const PublicKey& household,
+             const std::vector<Bytes>& bodies) {
+  for (std::size_t role = 0; role < collectors.size(); ++role)
+    collectors[role].add(household, bodies.at(role));
+  if (collectors.size() == 2) collectors[0].shares().verify_with(collectors[1].shares(), household);
+}
+
+/// Their estimate, once all that is coming has been delivered.
 template <Ledger L>
 Outcome<ZoneEstimate> conclude(const Categories& categories, const Query& query,
                                const std::vector<Collector<L>>& collectors) {
   std::vector<Bytes> sums;
   for (std::size_t role = 0; role < collectors.size(); ++role) {
     const auto sum = collectors[role].publish(
-        collectors.size() == 1 ? std::nullopt : std::optional{collectors[1 - role].propose()});
+        collectors.size() == 1 ? std::nullopt
+                               : std::optional{collectors[1 - role].shares().holdings()});
     if (!sum)
       return Denial{Reason::not_published, "one aggregator lacks shares that the other has summed"};
     if (!*sum) return sum->denial();

@@ -62,7 +62,8 @@ struct ZoneEstimate {
   std::size_t households = 0;
   std::size_t earlier = 0;  ///< Households that answered in format 1. They count as having data.
   std::size_t refused = 0;  ///< Households left out, as no honest box could have sent their values.
-  std::shared_ptr<const std::vector<PublicKey>> members;  ///< Their keys, which are public.
+  std::vector<PublicKey> refused_keys;  ///< Theirs, in a zone's own answer under split trust.
+  std::shared_ptr<const std::vector<PublicKey>> members;  ///< The keys of those that count.
   /// How many answered at each, from which the noise follows. Empty if it is made of other
   /// estimates.
   std::map<Epsilon, std::size_t> epsilons;

@@ -83,7 +83,7 @@ inline ZoneEstimate combine(const Layout& layout, const Query& query, const Loca
                             counted(count, "household"),
                             ", which the query's epsilon and floor do not allow")};
   }
-  ReleasedMean mean = mean_of(layout.bound(), values, sum.cohort.size(),
+  ReleasedMean mean = mean_of(layout.bound(), Trust::local, values, sum.cohort.size(),
                               query.request().noise(sum.households, sum.weighting));
   mean.earlier = sum.earlier;
   ZoneEstimate estimate{query, layout, std::move(mean)};

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -43,13 +44,16 @@ struct NoisedSum {
   std::size_t role;
   Date date;
   std::vector<std::int64_t> values;
-  std::vector<ReleaseId> cohort;  ///< Sorted.
-  std::size_t earlier = 0;        ///< Of them, those whose share is in format 1.
+  std::vector<ReleaseId> cohort;     ///< Sorted.
+  std::size_t earlier = 0;           ///< Of them, those whose share is in format 1.
+  std::vector<PublicKey> refused{};  ///< Ascending: those left out, as their share failed.
 
   Bytes encode() const {
     ByteWriter writer;
     writer.integer(format);
     writer.integer(static_cast<std::int64_t>(earlier));
+    writer.integer(std::ssize(refused));
+    write_keys(writer, refused);
     writer.raw(query.bytes);
     writer.raw(labels.bytes);
     writer.integer(static_cast<std::int64_t>(role));
@@ -63,10 +67,14 @@ struct NoisedSum {
     ByteReader reader{bytes};
     const bool is_earlier = is_earlier_sum(reader, format);
     const std::size_t earlier = is_earlier ? 0 : read_households(reader);
+    std::vector<PublicKey> refused;
+    for (auto left = is_earlier ? 0 : read_households(reader); left > 0; --left)
+      refused.push_back({reader.raw<32>()});
     NoisedSum sum{
         {reader.raw<32>()},          {reader.raw<32>()}, static_cast<std::size_t>(reader.integer()),
         date_from(reader.integer()), reader.integers(),  read_release_ids(reader)};
     sum.earlier = is_earlier ? sum.cohort.size() : earlier;
+    sum.refused = std::move(refused);
     return sum;
   }
 };
@@ -75,7 +83,7 @@ struct NoisedSum {
 inline ZoneEstimate split_estimate(const Query& query, const Layout& layout,
                                    std::span<const std::int64_t> sums, std::size_t households,
                                    std::size_t earlier = 0) {
-  ReleasedMean mean = mean_of(layout.bound(), sums, households,
+  ReleasedMean mean = mean_of(layout.bound(), Trust::split, sums, households,
                               query.request().noise({{query.epsilon(), households}}));
   mean.earlier = earlier;
   ZoneEstimate estimate{query, layout, std::move(mean)};
@@ -91,11 +99,14 @@ inline ZoneEstimate combine(const Categories& categories, const Query& query,
   auto sums = checked_values(query, layout, first);
   std::ranges::transform(sums, checked_values(query, layout, second), sums.begin(), wrapping_sum);
   if (first.role == second.role) throw InputError{"both sums are from the same aggregator"};
-  if (first.cohort != second.cohort)
+  if (first.cohort != second.cohort || first.earlier != second.earlier)
     throw InputError{"the aggregators summed different households"};
 
-  ZoneEstimate estimate = split_estimate(query, layout, sums, first.cohort.size(),
-                                         std::min(first.earlier, second.earlier));
+  ZoneEstimate estimate = split_estimate(query, layout, sums, first.cohort.size(), first.earlier);
+  std::set<PublicKey> refused{first.refused.begin(), first.refused.end()};
+  refused.insert(second.refused.begin(), second.refused.end());
+  estimate.refused = refused.size();
+  estimate.refused_keys = {refused.begin(), refused.end()};
   estimate.answered = std::max(first.date, second.date);
   std::vector<PublicKey> members;
   members.reserve(first.cohort.size());

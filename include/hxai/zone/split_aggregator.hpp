@@ -26,11 +26,13 @@ class SplitAggregator {
     for (const auto* half : {&first_, &second_}) half->party_.enrol(query_.scope().zone, household);
   }
 
-  /// Throws InputError, and stays as it was, if either refuses its share.
+  /// Throws InputError, and stays as it was, if either share does not belong here. A release that
+  /// fails its proof is left out, and its key is in the estimate.
   void add(const Release<Payload>& release) {
-    SecretShare second = second_.open(release);
+    auto second = second_.open(release);
     first_.add(release);
     second_.insert(std::move(second));
+    first_.verify_with(second_, release.charge().household);
   }
 
   void merge(SplitAggregator other) {
@@ -42,8 +44,8 @@ class SplitAggregator {
   bool ready() const { return second_.households() >= query_.scope().min_cohort; }
 
   ZoneEstimate finish() && {
-    first_.agree(second_.propose());
-    second_.agree(first_.propose());
+    first_.agree(second_.holdings());
+    second_.agree(first_.holdings());
     const NoisedSum first = std::move(first_).finish();
     return combine(categories_, query_, first, std::move(second_).finish());
   }

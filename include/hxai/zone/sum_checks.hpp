@@ -18,13 +18,16 @@ class Impossible : public InputError {
   using InputError::InputError;
 };
 
-/// Throws Impossible if the sums lie past the bound by more than their noise can explain.
-inline ReleasedMean mean_of(const Bound& bound, std::span<const std::int64_t> sums,
+/// Throws Impossible if the sums lie past the bound by more than their noise can explain. Under
+/// split trust that is the bound which was proved, so that no box can have a sum refused.
+inline ReleasedMean mean_of(const Bound& bound, Trust trust, std::span<const std::int64_t> sums,
                             std::size_t households, ErrorLaw noise) {
   ReleasedMean mean{{}, std::move(noise), households};
   for (const auto sum : sums)
     mean.steps.push_back(static_cast<double>(sum) / static_cast<double>(households));
-  if (!bound.could_give(mean.steps, mean.noise.far_tail() * grid_steps)) {
+  const double tail = mean.noise.far_tail() * grid_steps;
+  if (trust == Trust::split ? !bound.outline().holds(mean.steps, tail)
+                            : !bound.could_give(mean.steps, tail)) {
     throw Impossible{
         "the sum lies further outside the query's bound than noise can explain, so a box or an "
         "aggregator is faulty"};

@@ -60,6 +60,7 @@ class ZonalAggregator {
   }
 
   std::size_t households() const { return cohort_.size(); }
+  const std::set<PublicKey>& refused() const { return refused_; }
   /// Whether the query's minimum cohort has answered.
   bool ready() const { return cohort_.ready(); }
 
