@@ -83,7 +83,7 @@ TEST_CASE_METHOD(ProvingZone, "a share that fails is left out, counted and named
   CHECK(estimate.refused == 1);
   CHECK(estimate.refused_keys == std::vector{liar.key.public_key()});
   CHECK((estimate.released - values({0, 1})).norm() < 0.04);
-  CHECK_THAT(join(basis(estimate)), mentions("1 household failed its proof"));
+  CHECK_THAT(join(basis(estimate)), mentions("1 household is left out"));
 }
 
 TEST_CASE_METHOD(ProvingZone, "a liar that stays within the bound counts as one household") {

@@ -180,7 +180,9 @@ TEST_CASE("an aggregator that moves its sum far outside the bound gets it refuse
     half.add(release);
     sums.push_back(finish_alone(std::move(half)));
   }
-  CHECK(combine(zone.categories, query, sums[0], sums[1]).households == 1);
+  sums[0].refused = {release.charge().household};  // nor is it believed, of a home that it summed
+  const auto estimate = combine(zone.categories, query, sums[0], sums[1]);
+  CHECK((estimate.households == 1 && estimate.refused == 0));
   sums[0].values[0] = wrapping_sum(sums[0].values[0], std::int64_t{1} << 40);
   CHECK_THROWS_AS(combine(zone.categories, query, sums[0], sums[1]), Impossible);
 }

@@ -87,7 +87,7 @@ inline std::vector<std::string> basis(const ZoneEstimate& estimate) {
   if (estimate.refused > 0) {
     sentences.push_back(concat("The release of ", counted(estimate.refused, "household"),
                                estimate.trust == Trust::split
-                                   ? " failed its proof, and is left out."
+                                   ? " is left out: an aggregator reports no valid proof."
                                    : " was refused as impossible."));
   }
   if (const Scope& scope = estimate.query.scope(); scope.has_own_reference())

@@ -103,14 +103,15 @@ inline ZoneEstimate combine(const Categories& categories, const Query& query,
     throw InputError{"the aggregators summed different households"};
 
   ZoneEstimate estimate = split_estimate(query, layout, sums, first.cohort.size(), first.earlier);
-  std::set<PublicKey> refused{first.refused.begin(), first.refused.end()};
-  refused.insert(second.refused.begin(), second.refused.end());
-  estimate.refused = refused.size();
-  estimate.refused_keys = {refused.begin(), refused.end()};
   estimate.answered = std::max(first.date, second.date);
   std::vector<PublicKey> members;
   members.reserve(first.cohort.size());
   for (const auto& [household, nonce] : first.cohort) members.push_back(household);
+  std::set<PublicKey> refused{first.refused.begin(), first.refused.end()};
+  refused.insert(second.refused.begin(), second.refused.end());
+  for (const auto& member : members) refused.erase(member);  // only a liar names one that it summed
+  estimate.refused = refused.size();
+  estimate.refused_keys = {refused.begin(), refused.end()};
   estimate.members = std::make_shared<const std::vector<PublicKey>>(std::move(members));
   return estimate;
 }
