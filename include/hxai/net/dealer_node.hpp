@@ -100,15 +100,7 @@ class DealerNode {
   }
 
   /// By aggregator, of the households that are still enrolled. It removes none by itself.
-  std::map<PublicKey, Refusals> refusals() const {
-    std::map<PublicKey, Refusals> all;
-    for (const auto& item : shelf_.items(row_of(Kind::refusals))) {
-      Refusals refusals = Refusals::decode(item.message);
-      refusals.keep_enrolled(roster());
-      if (!refusals.households.empty()) all[PublicKey::parse(item.name)] = std::move(refusals);
-    }
-    return all;
-  }
+  std::map<PublicKey, Refusals> refusals() const { return refusals_among(roster()); }
 
   const Postbox& postbox() const { return postbox_; }
 
@@ -156,6 +148,16 @@ class DealerNode {
  private:
   std::string row_of(Kind kind) const { return postbox_.network().notice(kind, ""); }
 
+  std::map<PublicKey, Refusals> refusals_among(const Roster& enrolled) const {
+    std::map<PublicKey, Refusals> all;
+    for (const auto& item : shelf_.items(row_of(Kind::refusals))) {
+      Refusals refusals = Refusals::decode(item.message);
+      refusals.keep_enrolled(enrolled);
+      if (!refusals.households.empty()) all[PublicKey::parse(item.name)] = std::move(refusals);
+    }
+    return all;
+  }
+
   void take_refusals(const Envelope& envelope) {
     const Heading& heading = envelope.heading();
     const auto names_sender = [&](const Agreement& agreement) {
@@ -163,9 +165,10 @@ class DealerNode {
     };
     drop_unless(std::ranges::any_of(agreements(), names_sender), Drop::unenrolled);
     Refusals told = Refusals::decode(postbox_.open(envelope));
-    told.keep_enrolled(roster());
+    const Roster enrolled = roster();
+    told.keep_enrolled(enrolled);
     // Lists are merged, so a late or shorter one takes nothing away.
-    Refusals known = refusals()[heading.sender];
+    Refusals known = refusals_among(enrolled)[heading.sender];
     std::size_t news = 0;
     for (const auto& [household, day] : told.households)
       news += known.note(household, day) ? 1U : 0U;
