@@ -5,7 +5,7 @@ foreach(example quickstart split_trust own_parts open_parts research governance)
   target_link_libraries(${example} PRIVATE hxai::hxai)
 endforeach()
 
-foreach(example own_model live_readings)
+foreach(example own_model own_forest live_readings)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE hxai::core)
 endforeach()

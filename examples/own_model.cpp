@@ -1,8 +1,8 @@
-// Explains a model that XGBoost saved, without libxgboost. Its argument is the model's file.
+// Explains a model that XGBoost or LightGBM saved, without either. Its argument is the file.
 #include <iostream>
 
+#include <hxai/explain/model_file.hpp>
 #include <hxai/explain/prepared_shap.hpp>
-#include <hxai/explain/xgboost_model.hpp>
 
 int main(int argc, char** argv) {
   using namespace hxai;
@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
     std::cerr << "usage: own_model MODEL\n";
     return 2;
   }
-  const XgboostModel model = read_xgboost(argv[1]);
+  const TreeModel model = read_model(argv[1]);
   const Eigen::MatrixXf rows = Eigen::MatrixXf::Random(1000, model.ensemble.features()).cwiseAbs();
 
   const auto shap = PreparedShap::interventional(model.ensemble, rows.topRows(100), {.threads = 2});

@@ -52,6 +52,9 @@ add_example_test(network_in_process "Mean of 1 household.*1 household enrolled"
 add_test(NAME "example own_model"
   COMMAND own_model ${CMAKE_CURRENT_SOURCE_DIR}/stored/models/xgboost3.4-deep/model.ubj)
 
+add_test(NAME "example own_forest"
+  COMMAND own_forest ${CMAKE_CURRENT_SOURCE_DIR}/stored/models/peers/scikit-learn/forest.json)
+
 add_test(NAME "example network" COMMAND ${PROJECT_SOURCE_DIR}/examples/network/run)
 set_tests_properties("example network" PROPERTIES
   ENVIRONMENT HXAI_COMMAND=$<TARGET_FILE:hxai_command>)

@@ -4,6 +4,7 @@
 #include <string>
 
 #include <hxai/explain/groups.hpp>
+#include <hxai/explain/model_file.hpp>
 #include <hxai/explain/named_rows.hpp>
 #include <hxai/explain/shap_csv.hpp>
 
@@ -22,21 +23,37 @@ struct ExplainCommand {
   std::optional<std::string> background_file;
   std::optional<std::string> groups_file;
   std::optional<std::string> decimal;
-  XgboostOptions reading;
+  std::optional<std::string> output;
+  std::optional<std::string> missing;
+  bool all_trees = false;
+  bool interactions = false;
   unsigned threads = 0;
 
+  ModelOptions reading() const {
+    ModelOptions options{.all_trees = all_trees};
+    if (output)
+      options.output = at_place("--output", [&] { return number_in<std::size_t>(*output); });
+    if (missing)
+      options.missing = at_place("--missing", [&] { return number_in<double>(*missing); });
+    return options;
+  }
+
   int run() const {
-    const auto model = read_xgboost(model_file, reading);
+    const auto model = read_model(model_file, reading());
     const auto mark = decimal
                           ? std::optional{parse_enum<meter::DecimalMark>("decimal mark", *decimal)}
                           : std::nullopt;
     const auto rows = read_rows(rows_file, model, mark);
     print_notes(rows.notes);
-    const auto [names, players] =
-        group_features(rows.names, groups_file ? read_groups(*groups_file) : Groups{});
-    const ShapOptions options{.players = players, .threads = threads};
+    Groups groups = groups_file ? read_groups(*groups_file) : Groups{};
+    for (auto& group : groups) {
+      for (auto& member : group.second)
+        member = has_item(rows.names, member) ? member : model.name_for(member);
+    }
+    const auto [names, players] = group_features(rows.names, groups);
+    const ShapOptions options{.players = players, .threads = threads, .interactions = interactions};
     // A model without names takes them from the rows, so that the background is matched to those.
-    XgboostModel named = model;
+    TreeModel named = model;
     named.feature_names = rows.names;
     const auto background =
         background_file ? std::optional{read_rows(*background_file, named, mark)} : std::nullopt;
@@ -47,6 +64,12 @@ struct ExplainCommand {
     if (const Link link = model.ensemble.link(); link != Link::identity) {
       print_notes({"values are in " + to_string(link) + " units"});
     }
+    if (!missing && model.library == TreeLibrary::xgboost) {
+      print_notes(
+          {"only empty cells and NaN count as missing. XGBoost's file does not say if it was "
+           "trained with another mark, such as -999, or 0 in a sparse matrix: give that as "
+           "--missing, or else --missing nan"});
+    }
     write_shap_csv(std::cout, shap, rows.values, names);
     return exit_answered;
   }
@@ -56,7 +79,7 @@ struct ExplainCommand {
 
 Run explain_command(CLI::App& command) {
   auto explain = std::make_shared<ExplainCommand>();
-  command.add_option("--model", explain->model_file, "An XGBoost model, as JSON or UBJSON")
+  command.add_option("--model", explain->model_file, "From save_model, in XGBoost or LightGBM")
       ->required()
       ->type_name("FILE");
   command.add_option("--rows", explain->rows_file, "CSV, a column for each feature")
@@ -70,8 +93,15 @@ Run explain_command(CLI::App& command) {
       ->type_name("FILE");
   command.add_option("--decimal", explain->decimal,
                      "point or comma, if the files do not show which");
-  command.add_flag("--all-trees", explain->reading.all_trees,
-                   "Also those after the best iteration");
+  command.add_option("--output", explain->output, "One class, quantile or target, from 0")
+      ->type_name("K");
+  command
+      .add_option("--missing", explain->missing,
+                  "What stood for missing in training: -999, say, or 0 for XGBoost on sparse data")
+      ->type_name("V");
+  command.add_flag("--interactions", explain->interactions,
+                   "A column a:b for each ordered pair of players");
+  command.add_flag("--all-trees", explain->all_trees, "Also those after the best iteration");
   add_threads_option(command, explain->threads);
   return [explain] { return explain->run(); };
 }

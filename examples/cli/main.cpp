@@ -37,7 +37,7 @@ int dispatch(int argc, char** argv) {
   add("enrol", cli::enrol_command, "Say who a renamed household is, or that it is a new one");
   add("init", cli::init_command, "Draft a zone file for a folder of meter files");
   add("meter", cli::meter_command, "Show a meter file as it was understood");
-  add("explain", cli::explain_command, "Exact SHAP values of an XGBoost model (not private)");
+  add("explain", cli::explain_command, "Exact SHAP values of a tree model (not private)");
 
   add("dealer", cli::dealer_command,
       "On a network: announce the boxes enrolled and the agreements signed");

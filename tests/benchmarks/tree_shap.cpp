@@ -7,8 +7,8 @@
 #include <sstream>
 #include <string>
 
+#include <hxai/explain/model_file.hpp>
 #include <hxai/explain/prepared_shap.hpp>
-#include <hxai/explain/xgboost_model.hpp>
 
 #include "support/stopwatch.hpp"
 
@@ -25,6 +25,7 @@ double run_job(const Ensemble& model, const RowMajor& data, std::string job) {
   Eigen::Index background = 0;
   ShapOptions options;
   std::istringstream{job} >> kind >> rows >> background >> instructions >> options.threads;
+  options.interactions = kind.ends_with("pairs");
   if (instructions != "best")
     options.instructions = parse_enum<InstructionSet>("instruction set", instructions);
   if (options.instructions > best_instruction_set()) return std::nan("");
@@ -33,7 +34,7 @@ double run_job(const Ensemble& model, const RowMajor& data, std::string job) {
                ? PreparedShap::path_dependent(model, options)
                : PreparedShap::interventional(model, data.bottomRows(background), options);
   };
-  if (kind == "memory") {
+  if (kind.starts_with("memory")) {
     const double before = peak_megabytes(true);
     static_cast<void>(prepare().summarize(data.topRows(rows)));
     return peak_megabytes(false) - before;
@@ -42,7 +43,7 @@ double run_job(const Ensemble& model, const RowMajor& data, std::string job) {
   const auto prepared = kind == "prepared" ? std::optional{prepare()} : std::nullopt;
   double least = HUGE_VAL;
   double spent = 0;
-  for (int run = 0; run < 3 || spent < 0.7; ++run) {
+  for (int run = 0; run < 3 || spent < 0.3; ++run) {
     const double seconds = seconds_of([&] {
       static_cast<void>(prepared ? prepared->explain(data.topRows(rows))
                                  : prepare().explain(data.topRows(rows)));
@@ -57,7 +58,7 @@ double run_job(const Ensemble& model, const RowMajor& data, std::string job) {
 
 int main(int argc, char** argv) {
   if (argc < 4) return 2;
-  const Ensemble model = read_xgboost(argv[1]).ensemble;
+  const Ensemble model = read_model(argv[1]).ensemble;
   const auto floats =
       static_cast<Eigen::Index>(std::filesystem::file_size(argv[2]) / sizeof(float));
   RowMajor data(floats / model.features(), model.features());

@@ -15,6 +15,19 @@ std::vector<double> numbers_after_header(std::string csv) {
   return {std::istream_iterator<double>{in}, {}};
 }
 
+/// As a part of the largest value that is expected. The last column is the baseline.
+double worst_error(const std::vector<double>& found, const std::vector<double>& expected,
+                   std::size_t columns) {
+  REQUIRE(found.size() == expected.size());
+  double largest = 0;
+  double worst = 0;
+  for (std::size_t at = 0; at < found.size(); ++at) {
+    if ((at + 1) % columns != 0) largest = std::max(largest, std::abs(expected[at]));
+    worst = std::max(worst, std::abs(found[at] - expected[at]));
+  }
+  return worst / largest;
+}
+
 }  // namespace
 
 TEST_CASE("hxai explain matches every reference model in all four forms") {
@@ -22,7 +35,7 @@ TEST_CASE("hxai explain matches every reference model in all four forms") {
   const auto models = std::filesystem::path{HXAI_SOURCE_DIR} / "tests/stored/models";
   int checked = 0;
   for (const auto& entry : std::filesystem::directory_iterator{models}) {
-    if (!entry.is_directory()) continue;
+    if (!entry.path().filename().string().starts_with("xgboost")) continue;
     const auto& folder = entry.path();
     const auto model =
         folder / (std::filesystem::exists(folder / "model.ubj") ? "model.ubj" : "model.json");
@@ -44,6 +57,55 @@ TEST_CASE("hxai explain matches every reference model in all four forms") {
     }
   }
   CHECK(checked == 64);
+}
+
+TEST_CASE("hxai explain gives LightGBM's and XGBoost's own values and interactions") {
+  const Scratch home;
+  const auto peers = std::filesystem::path{HXAI_SOURCE_DIR} / "tests/stored/models/peers";
+  int checked = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator{peers}) {
+    const std::string form = entry.path().stem();
+    if (!form.starts_with("values-") && !form.starts_with("interactions-")) continue;
+    CAPTURE(entry.path());
+    const auto folder = entry.path().parent_path();
+    const auto model =
+        folder / (std::filesystem::exists(folder / "model.txt") ? "model.txt" : "model.json");
+    std::vector<std::string> arguments{"explain",
+                                       "--model",
+                                       model,
+                                       "--rows",
+                                       folder / "rows.csv",
+                                       "--output",
+                                       form.substr(form.size() - 1)};
+    if (form.starts_with("interactions")) arguments.emplace_back("--interactions");
+    const std::string ours = run_hxai(arguments, home.path()).out;
+    const std::string theirs = hxai::read_file(entry.path(), 1 << 20);
+    const std::string header = theirs.substr(0, theirs.find('\n') + 1);
+    REQUIRE(ours.starts_with(header));
+    CHECK(worst_error(numbers_after_header(ours), numbers_after_header(theirs),
+                      static_cast<std::size_t>(std::ranges::count(header, ',')) + 1) < 1e-5);
+    ++checked;
+  }
+  CHECK(checked == 25);
+}
+
+TEST_CASE("hxai explain takes a mark for missing, asks for one, and knows a dump") {
+  const Scratch home;
+  const auto cases = std::filesystem::path{HXAI_SOURCE_DIR} / "tests/stored/models/cases";
+  for (const auto& each : hxai::Json::parse(hxai::read_file(cases / "expected.json", 1 << 20))) {
+    CAPTURE(each["model"]);
+    std::vector<std::string> arguments{"explain", "--model", cases / each.value("model", ""),
+                                       "--rows", cases / each.value("rows", "")};
+    const Finished plain = run_hxai(arguments, home.path());
+    CHECK_THAT(plain.err, mentions(each.value("refused_naming", "--missing")));
+    if (!each.contains("values")) continue;
+    for (const auto& argument : each["args"]) arguments.push_back(argument);
+    std::vector<double> expected;
+    for (const auto& row : each["values"]) expected.insert(expected.end(), row.begin(), row.end());
+    const Finished told = run_hxai(arguments, home.path());
+    CHECK(told.err.empty());
+    CHECK(worst_error(numbers_after_header(told.out), expected, 3) < 1e-5);
+  }
 }
 
 TEST_CASE("hxai explain reads rows as people save them, and keeps names as text") {

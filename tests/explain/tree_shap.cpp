@@ -27,6 +27,70 @@ Ensemble conjunction(int features) {
   return {{tree}, features};
 }
 
+/// Splits on one feature at each level, with equal covers. A leaf counts its right turns.
+Ensemble full_tree(int depth, double least = 0) {
+  RegressionTree tree((std::size_t{2} << depth) - 1);
+  for (std::int32_t at = 0; TreeNode & node : tree) {
+    const auto turns = static_cast<unsigned>(++at);  // after a leading 1
+    const int level = 31 - std::countl_zero(turns);
+    node = {level,  0.5,   level < depth ? 2 * at - 1 : -1,
+            2 * at, false, least + std::popcount(turns) - 1,
+            1};
+  }
+  return {{tree}, depth};
+}
+
+/// One game of a seeded model, and the worth of each coalition.
+struct SeededGame {
+  SeededGame(std::uint64_t seed, bool against_background)
+      : dice{seed, 0},
+        features{seed % 10 == 9 ? 11 : 1 + roll(dice, 9)},
+        model{random_ensemble(dice, features, features == 11 ? 13 : 1 + roll(dice, 10))},
+        rows{random_rows(dice, seed % 3 == 0 ? 1 : 2 + roll(dice, 70), features)},
+        background{random_rows(dice, against_background ? 1 + roll(dice, 8) : 0, features)},
+        row{roll(dice, rows.rows())} {
+    if (seed % 4 == 1) {
+      std::vector<Eigen::Index> groups(static_cast<std::size_t>(features));
+      for (auto& group : groups) group = roll(dice, 8);
+      players = {groups, 8};
+    }
+    for (unsigned coalition = 0; coalition < 1U << players.count(); ++coalition) {
+      double by_cover = model.intercept();
+      for (const auto& tree : model.trees())
+        by_cover += against_background ? 0 : path_worth(tree, rows.row(row), players, coalition);
+      worths.push_back(against_background ? interventional_worth(model, rows.row(row), background,
+                                                                 players, coalition)
+                                          : by_cover);
+    }
+  }
+
+  /// Copies of the background leave the game as it is, but make tables the cheaper way.
+  void check(const ShapOptions& options, int copies) const {
+    const auto worth = [&](unsigned coalition) { return worths[coalition]; };
+    const Eigen::MatrixXd expected =
+        options.interactions ? interactions_by_enumeration(players.count(), worth)
+                             : Eigen::MatrixXd{shapley_by_enumeration(players.count(), worth)};
+    const auto found = (background.rows() > 0 ? PreparedShap::interventional(
+                                                    model, background.replicate(copies, 1), options)
+                                              : PreparedShap::path_dependent(model, options))
+                           .explain(rows);
+    CHECK_THAT(found.baseline, WithinAbs(worth(0), 1e-9));
+    CHECK((found.values.row(row).transpose() - expected.reshaped()).norm() < 1e-5);
+    CHECK(((found.values.rowwise().sum() - model.predict(rows)).array() + found.baseline)
+              .abs()
+              .maxCoeff() < 1e-5);
+  }
+
+  study::Dice dice;
+  int features;
+  Ensemble model;
+  Eigen::MatrixXd rows;
+  Eigen::MatrixXd background;
+  Eigen::Index row;
+  Players players = Players::one_per_column(features);
+  std::vector<double> worths;
+};
+
 /// So that a test run says which kernels it could not check.
 void check_is_covered(InstructionSet set) {
   if (set > best_instruction_set()) {
@@ -46,48 +110,58 @@ TEST_CASE("the AVX-512 kernels are among those tested") {
   check_is_covered(InstructionSet::avx512);
 }
 
-TEST_CASE("both kinds of TreeSHAP equal enumeration of all coalitions, on every instruction set") {
-  for (std::uint64_t seed = 0; seed < 150; ++seed) {
-    study::Dice dice{seed, 0};
-    const int features = 1 + roll(dice, 9);
-    const auto model = random_ensemble(dice, features, 1 + roll(dice, 10));
-    const auto rows = random_rows(dice, seed % 3 == 0 ? 1 : 2 + roll(dice, 70), features);
-    const auto background = random_rows(dice, 1 + roll(dice, 8), features);
-    auto players = Players::one_per_column(features);
-    if (seed % 4 == 1) {
-      std::vector<Eigen::Index> groups(static_cast<std::size_t>(features));
-      for (auto& group : groups) group = roll(dice, 8);
-      players = {groups, 8};
-    }
-    const Eigen::Index row = roll(dice, rows.rows());
-    const auto by_background = [&](unsigned coalition) {
-      return interventional_worth(model, rows.row(row), background, players, coalition);
-    };
-    const auto by_cover = [&](unsigned coalition) {
-      double sum = model.intercept();
-      for (const auto& tree : model.trees())
-        sum += path_worth(tree, rows.row(row), players, coalition);
-      return sum;
-    };
-
-    for (const bool interventional : {true, false}) {
-      const auto worth = interventional ? std::function<double(unsigned)>{by_background} : by_cover;
-      const auto expected = shapley_by_enumeration(players.count(), worth);
+TEST_CASE("both kinds of values and interactions equal enumeration, on every instruction set") {
+  const bool interventional = GENERATE(true, false);
+  for (std::uint64_t seed = 0; seed < 120; ++seed) {
+    const SeededGame game{seed, interventional};
+    for (const bool interactions : {false, true}) {
       for (const auto set : instruction_sets()) {
-        CAPTURE(seed, interventional, to_string(set));
-        const ShapOptions options{.players = players, .instructions = set};
-        const auto found =
-            (interventional ? PreparedShap::interventional(model, background, options)
-                            : PreparedShap::path_dependent(model, options))
-                .explain(rows);
-        CHECK_THAT(found.baseline, WithinAbs(worth(0), 1e-9));
-        CHECK((found.values.row(row).transpose() - expected).norm() < 1e-5);
-        CHECK(((found.values.rowwise().sum() - model.predict(rows)).array() + found.baseline)
-                  .abs()
-                  .maxCoeff() < 2e-5);
+        CAPTURE(seed, interventional, interactions, to_string(set));
+        game.check({game.players, 1, set, interactions}, set == InstructionSet::portable ? 1 : 100);
       }
     }
   }
+}
+
+TEST_CASE("few rows get walks, and many get tables") {
+  const auto model = full_tree(10);
+  const auto players = Players::one_per_column(10);
+  kernel::Path path{players};
+  const kernel::WideTree tree{model.trees()[0], path};
+  CHECK_FALSE(tree.has(tree.tabled(1, 1000, false), 0));
+  CHECK_FALSE(tree.has(~tree.tabled(100, 1000, false), 0));
+}
+
+TEST_CASE("a row has the same values from its own walk as from tables") {
+  study::Dice dice{3, 0};
+  const auto model = random_ensemble(dice, 30, 14);
+  const auto rows = random_rows(dice, 400, 30);
+  const auto shap = PreparedShap::interventional(model, rows);
+  const Eigen::MatrixXd together = shap.explain(rows).values;
+  REQUIRE(together.row(7).norm() > 1);
+  CHECK((shap.explain(rows.row(7)).values - together.row(7)).norm() < 1e-9);
+}
+
+TEST_CASE("rounding grows neither with the leaves of a tree nor with their common level") {
+  const int depth = GENERATE(5, 17);
+  const auto model = full_tree(depth, 1e6);
+  const auto ones = Eigen::RowVectorXd::Ones(depth);
+  const auto is_all = [](const Explanation& found, double value) {
+    return (found.values.array() - value).abs().maxCoeff() < 2e-6;
+  };
+  CHECK(is_all(PreparedShap::interventional(model, 0 * ones).explain(ones), 1));
+  for (const auto set : instruction_sets())
+    CHECK(is_all(PreparedShap::path_dependent(model, {.instructions = set}).explain(ones), 0.5));
+}
+
+TEST_CASE("a background of several blocks counts whole") {
+  const int depth = GENERATE(3, 7);
+  Eigen::MatrixXf background = Eigen::MatrixXf::Zero(10'000, depth);
+  background.bottomRows(1000).setOnes();
+  const auto found = PreparedShap::interventional(full_tree(depth), background)
+                         .explain(Eigen::MatrixXf::Ones(20, depth));
+  CHECK(found.values.isApproxToConstant(0.9, 1e-6));
+  CHECK_THAT(found.baseline, WithinAbs(0.1 * depth, 1e-9));
 }
 
 TEST_CASE("results depend neither on threads nor on the type and order of the rows") {
@@ -102,6 +176,7 @@ TEST_CASE("results depend neither on threads nor on the type and order of the ro
   CHECK(alone.values == PreparedShap::interventional(model, floats.topRows(600), {.threads = 5})
                             .explain(floats)
                             .values);
+  CHECK(PreparedShap::interventional(model, rows).explain(rows.topRows(0)).values.rows() == 0);
   CHECK_THAT(alone.baseline, WithinAbs(model.predict(rows.topRows(600)).mean(), 1e-9));
 }
 
@@ -118,12 +193,14 @@ TEST_CASE("a summary equals the mean of every row's values") {
 TEST_CASE("a model whose tables pass the budget is explained in batches") {
   const auto one = conjunction(6);
   const std::size_t copies =
-      2 * PreparedShap::table_budget / kernel::TableTree::bytes_for(one.trees()[0], 6);
-  const auto found = PreparedShap::path_dependent({std::vector(copies, one.trees()[0]), 6})
-                         .explain(Eigen::RowVectorXd::Ones(6));
-  CHECK_THAT(found.baseline, WithinRel(static_cast<double>(copies) * std::pow(0.9, 6), 1e-9));
-  CHECK(found.values.isApproxToConstant(static_cast<double>(copies) * (1 - std::pow(0.9, 6)) / 6,
-                                        1e-5));
+      2 * kernel::batch_bytes / kernel::TableTree::bytes_for(one.trees()[0], 6);
+  const auto ones = Eigen::RowVectorXd::Ones(6);
+  const Eigen::MatrixXd background = Eigen::Vector2d{0, 1} * ones;
+  const auto found =
+      PreparedShap::interventional({std::vector(copies, one.trees()[0]), 6}, background)
+          .explain(ones);
+  CHECK_THAT(found.baseline, WithinRel(static_cast<double>(copies) / 2, 1e-9));
+  CHECK(found.values.isApproxToConstant(static_cast<double>(copies) / 12, 1e-6));
 }
 
 TEST_CASE("a long path is exact") {
@@ -137,6 +214,17 @@ TEST_CASE("a long path is exact") {
   CHECK(PreparedShap::interventional(conjunction(length), 0 * ones)
             .explain(ones)
             .values.isApproxToConstant(1.0 / length, 1e-6));
+}
+
+TEST_CASE("interactions on a long path are exact") {
+  constexpr int length = 40;
+  const auto ones = Eigen::RowVectorXd::Ones(length);
+  const auto model = conjunction(length);
+  const ShapOptions pairs{.interactions = true};
+  CHECK_THAT(PreparedShap::path_dependent(model, pairs).explain(ones).values(0, 3 * length + 37),
+             WithinRel(0.1 * (1 - std::pow(0.9, length - 1)) / (length - 1) / 2, 1e-5));
+  CHECK_THAT(PreparedShap::interventional(model, 0 * ones, pairs).explain(ones).values(0, 37),
+             WithinRel(0.5 / (length - 1), 1e-9));
 }
 
 TEST_CASE("the background is never subsampled") {
@@ -172,4 +260,6 @@ TEST_CASE("broken trees and wrong shapes are refused") {
   CHECK_THROWS_WITH(PreparedShap::interventional(stump(), Eigen::VectorXd(0)),
                     mentions("background"));
   CHECK_THROWS_WITH(PreparedShap::path_dependent(stump()), mentions("covers"));
+  CHECK_THROWS_WITH(PreparedShap::path_dependent({{}, 1025}, {.interactions = true}),
+                    mentions("at most 1024 players"));
 }

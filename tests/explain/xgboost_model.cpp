@@ -75,6 +75,26 @@ TEST_CASE_METHOD(SavedStump, "dropout weights are found in each layout") {
   CHECK(at(5) == "2.5 + 2.5");
 }
 
+TEST_CASE_METHOD(SavedStump, "another value can stand for missing, and is rounded like the rest") {
+  CHECK(at(-999.1) == "-5 + 5");
+  CHECK(at(-999.1F, {.missing = -999.1}) == "5 + 5");
+  CHECK(at(std::nan(""), {.missing = -999.1}) == "5 + 5");
+}
+
+TEST_CASE_METHOD(SavedStump, "an output has its own trees, and its own base score if any has") {
+  learner["learner_model_param"].update({{"num_class", "2"}, {"base_score", "5E-1"}});
+  learner["objective"]["name"] = "multi:softprob";
+  Json other = tree;
+  other["split_conditions"][2] = 4;
+  booster["model"]["trees"].push_back(other);
+  booster["model"]["tree_info"] = {0, 1};
+  CHECK(at(5, {.output = 0}) == "5 + 5.5");
+  CHECK(at(5, {.output = 1}) == "2 + 2.5");
+  learner["learner_model_param"]["base_score"] = "[1E0,3E0]";
+  CHECK(at(5, {.output = 1}) == "2 + 5");
+  CHECK_THROWS_WITH(at(5, {.output = 2}), mentions("as 0 to 1"));
+}
+
 TEST_CASE_METHOD(SavedStump, "bare NaN and Infinity load, and stay as they are inside names") {
   learner["feature_names"] = {"a \" NaN"};
   std::string text = document.dump();
@@ -118,6 +138,8 @@ TEST_CASE("a corrupt file gets a quick error") {
   CHECK_THROWS_WITH(parse_xgboost("{U\1a" + std::string(1'000'000, '[')), mentions("nested"));
   CHECK_THROWS_WITH(parse_xgboost("{U\1a[$Z#L\x7f\0\0\0\0\0\0\0"s), mentions("more values"));
   CHECK_THROWS_WITH(parse_xgboost("binf"), mentions(".json or .ubj"));
+  for (const auto* dump : {"booster[0]:\n0:leaf=1", R"({"name": "tree", "tree_info": []})"})
+    CHECK_THROWS_WITH(parse_xgboost(dump), mentions("use save_model"));
 }
 
 TEST_CASE("a booster in hand is explained as XGBoost itself explains it") {

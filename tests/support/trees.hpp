@@ -22,12 +22,13 @@ inline std::int32_t grow(hxai::RegressionTree& tree, hxai::study::Dice& dice, in
   tree.push_back(
       {.value = dice.uniform(-5, 5), .cover = dice.chance(0.05) ? 0 : dice.uniform(1, 9)});
   if (depth > 0 && dice.chance(0.8)) {
-    hxai::TreeNode split{roll(dice, features), static_cast<float>(roll(dice, 5)),
+    hxai::TreeNode split{roll(dice, features), static_cast<double>(roll(dice, 5)),
                          grow(tree, dice, features, depth - 1),
                          grow(tree, dice, features, depth - 1), dice.chance(0.5)};
     split.cover =
         1e-9 + hxai::node_at(tree, split.left).cover + hxai::node_at(tree, split.right).cover;
     if (dice.chance(0.2)) split.categories = {roll(dice, 5), roll(dice, 5)};
+    split.zero_is_missing = dice.chance(0.1);
     tree[at] = split;
   }
   return static_cast<std::int32_t>(at);
@@ -36,7 +37,11 @@ inline std::int32_t grow(hxai::RegressionTree& tree, hxai::study::Dice& dice, in
 inline hxai::Ensemble random_ensemble(hxai::study::Dice& dice, int features, int depth) {
   std::vector<hxai::RegressionTree> trees(static_cast<std::size_t>(1 + roll(dice, 4)));
   for (auto& tree : trees) grow(tree, dice, features, depth);
-  return {trees, features, dice.uniform(-1, 1)};
+  return {trees,
+          features,
+          dice.uniform(-1, 1),
+          hxai::Link::identity,
+          {dice.chance(0.5) ? hxai::Precision::float32 : hxai::Precision::float64}};
 }
 
 inline Eigen::MatrixXd random_rows(hxai::study::Dice& dice, int rows, int features) {
@@ -66,6 +71,24 @@ inline Eigen::VectorXd shapley_by_enumeration(Eigen::Index players,
   return values;
 }
 
+/// As Lundberg, Erion and Lee define them: half of what one player's presence adds to the other's
+/// value in the game of the rest. A player keeps what is left of its value.
+inline Eigen::MatrixXd interactions_by_enumeration(Eigen::Index players,
+                                                   const std::function<double(unsigned)>& worth) {
+  Eigen::MatrixXd pairs = Eigen::MatrixXd::Zero(players, players);
+  for (Eigen::Index a = 0; a < players && players > 1; ++a) {
+    const unsigned own = 1U << a;
+    const Eigen::VectorXd others = shapley_by_enumeration(players - 1, [&](unsigned rest) {
+      const unsigned coalition = (rest & (own - 1)) | (rest & ~(own - 1)) << 1;
+      return (worth(coalition | own) - worth(coalition)) / 2;
+    });
+    for (Eigen::Index b = 0; b < others.size(); ++b) pairs(a, b < a ? b : b + 1) = others[b];
+  }
+  const Eigen::VectorXd kept = shapley_by_enumeration(players, worth) - pairs.rowwise().sum();
+  pairs.diagonal() = kept;
+  return pairs;
+}
+
 /// The mean prediction when the coalition's columns come from `row` and the rest from the
 /// background.
 inline double interventional_worth(const hxai::Ensemble& model, const Eigen::RowVectorXd& row,
@@ -87,7 +110,7 @@ inline double path_worth(const hxai::RegressionTree& tree, const Eigen::RowVecto
     return path_worth(tree, row, players, coalition, child);
   };
   if ((coalition >> players.of(node.feature) & 1U) != 0) {
-    return below(node.goes_left(static_cast<float>(row[node.feature])) ? node.left : node.right);
+    return below(node.goes_left(row[node.feature]) ? node.left : node.right);
   }
   const double left = hxai::node_at(tree, node.left).cover;
   const double right = hxai::node_at(tree, node.right).cover;

@@ -8,7 +8,7 @@
 namespace hxai {
 
 /// A copy of the model in a booster that you already have. The booster is not changed.
-inline XgboostModel model_of(BoosterHandle booster, const XgboostOptions& options = {}) {
+inline TreeModel model_of(BoosterHandle booster, const ModelOptions& options = {}) {
   return detail::model_from(detail::saved_form_of(booster), options);
 }
 

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -20,24 +22,46 @@ namespace hxai {
 /// A split, or a leaf if it has no children. Children are positions in the same tree.
 struct TreeNode {
   std::int32_t feature = 0;
-  float threshold = 0;
+  double threshold = 0;  ///< Values below it go left.
   std::int32_t left = -1;
   std::int32_t right = -1;
   bool missing_goes_left = false;
   double value = 0;  ///< Of a leaf.
   double cover = 0;  ///< The training weight that reached it, for path-dependent SHAP.
-  /// In place of the threshold: the category codes that go right.
+  /// In place of the threshold: the category codes that go right. A value is truncated to its code,
+  /// and -1 stands for those between -1 and 0.
   std::optional<std::vector<std::int32_t>> categories{};
+  bool zero_is_missing = false;
+
+  static constexpr double nearly_zero = 1e-35F;  // as LightGBM has it
 
   bool is_leaf() const { return left < 0; }
 
-  /// As in XGBoost: it compares as float, a value equal to the threshold goes right, and a code is
-  /// truncated to a whole number.
-  bool goes_left(float x) const {
-    if (std::isnan(x)) return missing_goes_left;
+  /// For a value that the model's `Inputs` have read.
+  bool goes_left(double x) const {
+    if (std::isnan(x) || (zero_is_missing && std::abs(x) <= nearly_zero)) return missing_goes_left;
     if (!categories) return x < threshold;
-    return x < 0 || x >= 0x1p24F ||
-           !std::ranges::binary_search(*categories, static_cast<std::int32_t>(x));
+    return x <= -1 || x >= 0x1p31 ||
+           !std::ranges::binary_search(*categories, x < 0 ? -1 : static_cast<std::int32_t>(x));
+  }
+};
+
+enum class Precision : std::uint8_t { float32, float64 };
+
+/// How a model takes the values of a row. The defaults are XGBoost's.
+struct Inputs {
+  Precision precision = Precision::float32;  ///< Values and thresholds are rounded to it.
+  double missing = std::numeric_limits<double>::quiet_NaN();  ///< NaN is missing in any case.
+
+  double rounded(double x) const {
+    return precision == Precision::float32 ? static_cast<float>(x) : x;
+  }
+
+  double read(double x) const {
+    if (rounded(x) == rounded(missing)) return std::numeric_limits<double>::quiet_NaN();
+    // Where ties go left, even infinity goes left of an infinite threshold.
+    return precision == Precision::float32 ? rounded(x)
+                                           : std::min(x, std::numeric_limits<double>::max());
   }
 };
 
@@ -55,8 +79,8 @@ class Ensemble {
   static constexpr Eigen::Index max_features = 1 << 20;
 
   Ensemble(std::vector<RegressionTree> trees, Eigen::Index features, double intercept = 0,
-           Link link = Link::identity)
-      : features_{features}, intercept_{intercept}, link_{link} {
+           Link link = Link::identity, const Inputs& inputs = {})
+      : features_{features}, intercept_{intercept}, link_{link}, inputs_{inputs} {
     if (features < 1 || features > max_features || !std::isfinite(intercept)) {
       throw InputError{
           concat("a model needs 1 to ", max_features, " features and a finite intercept")};
@@ -72,6 +96,7 @@ class Ensemble {
   Eigen::Index features() const { return features_; }
   double intercept() const { return intercept_; }
   Link link() const { return link_; }
+  const Inputs& inputs() const { return inputs_; }
 
   void check_columns(Eigen::Index columns) const {
     if (columns != features_) {
@@ -83,7 +108,9 @@ class Ensemble {
   template <class Derived>
   Eigen::VectorXd predict(const Eigen::DenseBase<Derived>& rows) const {
     check_columns(rows.cols());
-    const Eigen::MatrixXf values = rows.derived().template cast<float>();
+    Eigen::MatrixXd values = rows.derived().template cast<double>();
+    for (double& value : std::span{values.data(), static_cast<std::size_t>(values.size())})
+      value = inputs_.read(value);
     Eigen::VectorXd predictions = Eigen::VectorXd::Constant(values.rows(), intercept_);
     for (const auto& tree : trees()) {
       for (Eigen::Index row = 0; row < values.rows(); ++row) {
@@ -123,6 +150,7 @@ class Ensemble {
     } else if (std::isnan(node.threshold)) {
       throw fault(" has no threshold");
     }
+    node.threshold = inputs_.rounded(node.threshold);
     check(tree, node.left, depth + 1, reached);
     check(tree, node.right, depth + 1, reached);
   }
@@ -131,6 +159,7 @@ class Ensemble {
   Eigen::Index features_;
   double intercept_;
   Link link_;
+  Inputs inputs_;
 };
 
 }  // namespace hxai

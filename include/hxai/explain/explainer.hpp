@@ -104,10 +104,11 @@ struct Dataset {
   }
 };
 
-/// How a model's sum relates to its target. Under a log or logit link, values are not in kW.
-enum class Link : std::uint8_t { identity, log, logit };
-constexpr std::array<std::string_view, 3> names_of(Link /*tag*/) {
-  return {"target", "log", "log-odds"};
+/// How a model's sum relates to its target. Under any link but the identity, values are not in kW.
+/// `other` is for a score such as a class's, which only the model's own library makes a prediction.
+enum class Link : std::uint8_t { identity, log, logit, other };
+constexpr std::array<std::string_view, 4> names_of(Link /*tag*/) {
+  return {"target", "log", "log-odds", "raw score"};
 }
 
 /// Noise-free and private. A row's values add up to its prediction minus the baseline.

@@ -14,13 +14,13 @@
 
 #include <hxai/core/file.hpp>
 #include <hxai/csv/header.hpp>
-#include <hxai/explain/xgboost_model.hpp>
+#include <hxai/explain/tree_model.hpp>
 
 namespace hxai {
 
 struct NamedRows {
   std::vector<std::string> names;  ///< Of the model's features, in its order.
-  Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> values;
+  Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> values;
   std::vector<std::string> notes;
 };
 
@@ -28,7 +28,7 @@ namespace detail {
 
 /// The row with the most of the model's names, or else the first with as many cells as it has
 /// features.
-inline csv::Header feature_header(std::istream& in, const XgboostModel& model) {
+inline csv::Header feature_header(std::istream& in, const TreeModel& model) {
   std::set<std::string> wanted;
   for (const auto& name : model.feature_names) wanted.insert(lowercase(name));
   csv::Header best;
@@ -38,7 +38,7 @@ inline csv::Header feature_header(std::istream& in, const XgboostModel& model) {
     for (std::size_t row = 0; row <= csv::max_title_rows && reader.next(); ++row) {
       const auto& cells = reader.cells();
       const auto is_name = [&](std::string_view cell) {
-        return wanted.empty() ? !cell.empty() : wanted.contains(lowercase(cell));
+        return wanted.empty() ? !cell.empty() : wanted.contains(model.name_for(lowercase(cell)));
       };
       auto fit = std::ranges::count_if(cells, is_name);
       if (wanted.empty() && fit != model.ensemble.features()) fit = 0;
@@ -52,11 +52,13 @@ inline csv::Header feature_header(std::istream& in, const XgboostModel& model) {
 }
 
 /// For each of the model's features, its column.
-inline std::vector<std::size_t> feature_columns(const csv::Header& header,
-                                                const XgboostModel& model) {
+inline std::vector<std::size_t> feature_columns(const csv::Header& header, const TreeModel& model) {
   std::vector<std::size_t> columns;
   columns.reserve(header.names.size());
-  for (const auto& name : model.feature_names) columns.push_back(header.column(name));
+  std::vector<std::string> names = header.names;
+  for (auto& name : names) name = model.name_for(name);
+  for (const auto& name : model.feature_names)
+    columns.push_back(csv::find_name(names, model.name_for(name)));
   if (!model.feature_names.empty()) return columns;
 
   for (std::size_t column = 0; column < header.names.size(); ++column) {
@@ -77,13 +79,12 @@ inline std::vector<std::size_t> feature_columns(const csv::Header& header,
 
 class FeatureReader {
  public:
-  FeatureReader(std::istream& in, const XgboostModel& model,
-                std::optional<csv::DecimalMark> decimal)
+  FeatureReader(std::istream& in, const TreeModel& model, std::optional<csv::DecimalMark> decimal)
       : header_{feature_header(in, model)},
         columns_{feature_columns(header_, model)},
         codes_(columns_.size()) {
     for (std::size_t feature = 0; feature < model.category_names.size(); ++feature) {
-      for (float code = 0; const auto& name : model.category_names[feature])
+      for (double code = 0; const auto& name : model.category_names[feature])
         codes_[feature].emplace(name, code++);
     }
     decimal_ = decimal ? *decimal : csv::find_decimal_mark(in, header_, columns_);
@@ -98,8 +99,8 @@ class FeatureReader {
 
   /// A row without values keeps its place, so that results line up with the file. Only at the end,
   /// where spreadsheets leave them, is it dropped.
-  std::vector<float> read(std::istream& in, std::vector<std::string>& notes) const {
-    std::vector<float> values;
+  std::vector<double> read(std::istream& in, std::vector<std::string>& notes) const {
+    std::vector<double> values;
     std::size_t empty_rows = 0;
     bool has_cells = false;
     for (auto rows = header_.rows(in); rows.next_line();) {
@@ -111,13 +112,13 @@ class FeatureReader {
       if (empty_rows > 0)
         notes.push_back(concat(counted(empty_rows, "row"), " without values above line ",
                                rows.line(), " explained as all missing"));
-      values.resize(values.size() + std::exchange(empty_rows, 0) * columns_.size(), std::nanf(""));
+      values.resize(values.size() + std::exchange(empty_rows, 0) * columns_.size(), std::nan(""));
       has_cells = false;
       header_.check_width(rows, std::ranges::max(columns_) + 1);
       for (std::size_t feature = 0; feature < columns_.size(); ++feature)
         values.push_back(value_of(rows, feature));
       if (values.size() == columns_.size() &&
-          std::ranges::all_of(values, [](float value) { return std::isnan(value); })) {
+          std::ranges::all_of(values, [](double value) { return std::isnan(value); })) {
         notes.push_back(
             concat("line ", rows.line(), " has no values, and is explained as all missing"));
       }
@@ -129,13 +130,13 @@ class FeatureReader {
   }
 
  private:
-  float value_of(const csv::CsvReader& rows, std::size_t feature) const {
+  double value_of(const csv::CsvReader& rows, std::size_t feature) const {
     const std::string_view cell = rows.cells()[columns_[feature]];
     const auto& codes = codes_[feature];
     if (const auto code = codes.find(cell); code != codes.end()) return code->second;
     if (codes.empty() && (cell == "True" || cell == "False")) return cell == "True" ? 1 : 0;
     const auto number = csv::read_number(cell, decimal_);
-    if (number && (codes.empty() || std::isnan(*number))) return static_cast<float>(*number);
+    if (number && (codes.empty() || std::isnan(*number))) return *number;
     // Pandas writes 3.0 for the category 3 once a column has a missing value.
     if (const auto code = codes.find(number ? shortest(*number) : ""); code != codes.end())
       return code->second;
@@ -146,20 +147,20 @@ class FeatureReader {
 
   csv::Header header_;
   std::vector<std::size_t> columns_;
-  std::vector<std::map<std::string, float, std::less<>>> codes_;
+  std::vector<std::map<std::string, double, std::less<>>> codes_;
   csv::DecimalMark decimal_;
 };
 
 }  // namespace detail
 
 /// Columns are matched by name, and others are ignored. A model without names goes by position.
-inline NamedRows read_rows(const std::filesystem::path& path, const XgboostModel& model,
+inline NamedRows read_rows(const std::filesystem::path& path, const TreeModel& model,
                            std::optional<csv::DecimalMark> decimal = {}) {
   return at_place(printable(path.string()), [&]() -> NamedRows {
     auto in = open_input(path);
     const detail::FeatureReader reader{in, model, decimal};
     std::vector<std::string> notes;
-    const std::vector<float> values = reader.read(in, notes);
+    const std::vector<double> values = reader.read(in, notes);
     const Eigen::Index features = model.ensemble.features();
     return {
         model.feature_names.empty() ? reader.names() : model.feature_names,

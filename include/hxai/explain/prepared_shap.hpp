@@ -11,7 +11,8 @@
 #include <Eigen/Core>
 
 #include <hxai/core/parallel.hpp>
-#include <hxai/explain/kernel/walk.hpp>
+#include <hxai/explain/kernel/interventional.hpp>
+#include <hxai/explain/kernel/path_dependent.hpp>
 
 namespace hxai {
 
@@ -19,9 +20,11 @@ struct ShapOptions {
   std::optional<Players> players{};  ///< By default, one for each column.
   unsigned threads = 1;              ///< 0 means one for each core. Results do not depend on it.
   InstructionSet instructions = best_instruction_set();
+  /// Gives a column for each ordered pair of players: that of a and b is a * players + b.
+  bool interactions = false;
 };
 
-/// By player, over some rows.
+/// By column of the values, over some rows.
 struct ShapSummary {
   Eigen::VectorXd mean;
   Eigen::VectorXd mean_absolute;
@@ -30,17 +33,11 @@ struct ShapSummary {
 /// Exact TreeSHAP of one model, ready for any rows. It is const, so threads may share it.
 class PreparedShap {
  public:
-  /// Tables beyond this many bytes are not kept, but built again for each call.
-  static constexpr std::size_t table_budget = std::size_t{24} << 20;
+  static constexpr Eigen::Index max_interacting_players = 1024;
 
   /// An absent player follows the training data's cover down each tree.
   static PreparedShap path_dependent(const Ensemble& model, const ShapOptions& options = {}) {
-    const auto lacks_cover = [](const RegressionTree& tree) {
-      return !tree.front().is_leaf() && tree.front().cover == 0;
-    };
-    if (std::ranges::any_of(model.trees(), lacks_cover))
-      throw InputError{"path-dependent SHAP needs covers, and a tree has none"};
-    return {model, kernel::path_dependent_walk, {}, options};
+    return PreparedShap{std::make_shared<const kernel::PathDependent>(game_of(model, options))};
   }
 
   /// An absent player takes its values from the background. Every row of it counts.
@@ -49,30 +46,27 @@ class PreparedShap {
                                      const Eigen::DenseBase<Derived>& background,
                                      const ShapOptions& options = {}) {
     model.check_columns(background.cols());
-    if (background.rows() == 0) throw InputError{"the background has no rows"};
-
-    std::vector<kernel::Block> blocks;
-    for (Eigen::Index first = 0; first < background.rows(); first += max_block) {
-      blocks.emplace_back(
-          background.middleRows(first, std::min(max_block, background.rows() - first)), 0);
-    }
-    return {model, kernel::interventional_walk, std::move(blocks), options};
+    return against(game_of(model, options), background.rows(), reader_of(background));
   }
+
+  /// Of an explanation's values.
+  Eigen::Index columns() const {
+    return game().players.count() * (game().has_pairs ? game().players.count() : 1);
+  }
+  bool has_interactions() const { return game().has_pairs; }
 
   template <class Derived>
   Explanation explain(const Eigen::DenseBase<Derived>& rows) const {
-    model_.check_columns(rows.cols());
-    return explain_blocks(rows.rows(), [&](Eigen::Index first, Eigen::Index count) {
-      return kernel::Block{rows.middleRows(first, count), players()};
-    });
+    game().model.check_columns(rows.cols());
+    return explain_rows(rows.rows(), reader_of(rows));
   }
 
   /// Calls `visit(explanation)` for one run of rows after another, and holds only that run's
   /// values.
   template <class Derived, class Visit>
   void explain_in_parts(const Eigen::DenseBase<Derived>& rows, const Visit& visit) const {
-    model_.check_columns(rows.cols());
-    const Eigen::Index part = std::clamp<Eigen::Index>((1 << 20) / players(), 16, 8192);
+    game().model.check_columns(rows.cols());
+    const Eigen::Index part = std::clamp<Eigen::Index>(most_values / columns(), 1, 8192);
     for (Eigen::Index first = 0; first < rows.rows(); first += part) {
       visit(explain(rows.middleRows(first, std::min(part, rows.rows() - first))));
     }
@@ -80,7 +74,7 @@ class PreparedShap {
 
   template <class Derived>
   ShapSummary summarize(const Eigen::DenseBase<Derived>& rows) const {
-    ShapSummary summary{Eigen::VectorXd::Zero(players()), Eigen::VectorXd::Zero(players())};
+    ShapSummary summary{Eigen::VectorXd::Zero(columns()), Eigen::VectorXd::Zero(columns())};
     const auto count = static_cast<double>(rows.rows());
     explain_in_parts(rows, [&](const auto& part) {
       summary.mean += part.values.colwise().sum().transpose() / count;
@@ -90,107 +84,76 @@ class PreparedShap {
   }
 
  private:
-  static constexpr Eigen::Index max_block = 512;
+  /// In a block or a part, so that each stays within a few megabytes.
+  static constexpr Eigen::Index most_values = 1 << 20;
 
-  using MakeWalk = kernel::Walk (*)(const kernel::Shape&, const kernel::Game&);
-  using Batch = std::vector<kernel::Shape>;
+  using ReadRows = std::function<Eigen::MatrixXd(Eigen::Index first, Eigen::Index count)>;
 
-  PreparedShap(Ensemble model, MakeWalk make_walk, std::vector<kernel::Block> background,
-               const ShapOptions& options)
-      : model_{std::move(model)},
-        make_walk_{make_walk},
-        threads_{options.threads},
-        game_{std::make_shared<const kernel::Game>(kernel::Game{
-            options.players ? *options.players : Players::one_per_column(model_.features()),
-            options.instructions, std::move(background)})} {
-    model_.check_columns(game_->players.columns());
-    if (game_->set > best_instruction_set())
-      throw InputError{"this processor lacks " + to_string(game_->set)};
+  explicit PreparedShap(std::shared_ptr<const kernel::Method> method)
+      : method_{std::move(method)} {}
 
-    std::vector<kernel::Shape> shapes(model_.trees().size());
-    parallel_for(shapes.size(), {threads_},
-                 [&](std::size_t index) { shapes[index] = shape_of(model_.trees()[index]); });
-    for (std::size_t bytes = 0; const auto& shape : shapes) {
-      bytes += shape.table_bytes;
-      if (bytes > table_budget) {
-        batches_.emplace_back();
-        bytes = shape.table_bytes;
-      }
-      batches_.back().push_back(shape);
-    }
-    kept_ = prepare(batches_.front());
-  }
+  const kernel::Game& game() const { return method_->game; }
 
-  Eigen::Index players() const { return game_->players.count(); }
-
-  kernel::Shape shape_of(const RegressionTree& tree) const {
-    std::vector<Eigen::Index> path;
-    const std::size_t width = kernel::width_of(tree, game_->players, path);
-    const std::size_t bytes =
-        width <= kernel::max_bits ? kernel::TableTree::bytes_for(tree, width) : 0;
-    return {&tree, width, bytes <= table_budget / 4 ? bytes : 0};
-  }
-
-  std::vector<kernel::Walk> prepare(const Batch& batch) const {
-    std::vector<kernel::Walk> walks(batch.size());
-    parallel_for(batch.size(), {threads_},
-                 [&](std::size_t index) { walks[index] = make_walk_(batch[index], *game_); });
-    return walks;
-  }
-
-  using BlockAt = std::function<kernel::Block(Eigen::Index first, Eigen::Index count)>;
-
-  Explanation explain_blocks(Eigen::Index rows, const BlockAt& block_at) const {
-    Explanation explanation{Eigen::MatrixXd::Zero(rows, players()), model_.intercept(),
-                            model_.link()};
-    // Small enough for wide models to stay within a few megabytes, and for every thread to get one.
-    const Eigen::Index share = rows / static_cast<Eigen::Index>(Workers{threads_}.count());
-    const Eigen::Index size =
-        16 * std::clamp<Eigen::Index>(
-                 std::min(share + 15, (1 << 20) / (model_.features() + players())) / 16, 1,
-                 max_block / 16);
-    const auto add = [&](const std::vector<kernel::Walk>& trees) {
-      for (const auto& walk : trees) explanation.baseline += walk.baseline;
-      parallel_for(static_cast<std::size_t>((rows + size - 1) / size), {threads_},
-                   [&](std::size_t index) {
-                     const auto first = static_cast<Eigen::Index>(index) * size;
-                     add_trees(trees, block_at(first, std::min(size, rows - first)),
-                               explanation.values, first);
-                   });
+  template <class Derived>
+  static ReadRows reader_of(const Eigen::DenseBase<Derived>& rows) {
+    return [&rows](Eigen::Index first, Eigen::Index count) -> Eigen::MatrixXd {
+      return rows.middleRows(first, count).template cast<double>();
     };
-    add(kept_);
-    for (std::size_t batch = 1; batch < batches_.size(); ++batch) add(prepare(batches_[batch]));
-    return explanation;
   }
 
-  static void add_trees(const std::vector<kernel::Walk>& trees, const kernel::Block& block,
-                        Eigen::MatrixXd& values, Eigen::Index first) {
-    std::size_t columns = 0;
-    for (const auto& walk : trees) columns = std::max(columns, walk.pattern_columns);
-    const kernel::Columns<kernel::Pattern> patterns{block.rows, columns};
-
-    std::size_t nodes = 0;
-    for (const auto& walk : trees) {
-      if (walk.add) walk.add(block, patterns);
-      // Sums move into doubles often enough that rounding does not grow with the model.
-      nodes += walk.nodes;
-      if (nodes < 8192 && &walk != &trees.back()) continue;
-      nodes = 0;
-      for (Eigen::Index player = 0; player < values.cols(); ++player) {
-        float* sums = block.sums[static_cast<std::size_t>(player)];
-        double* total = &values(first, player);
-        for (std::size_t row = 0; row < block.rows; ++row)
-          total[row] += std::exchange(sums[row], 0);
-      }
+  static kernel::Game game_of(const Ensemble& model, const ShapOptions& options) {
+    Players players =
+        options.players ? *options.players : Players::one_per_column(model.features());
+    model.check_columns(players.columns());
+    if (options.instructions > best_instruction_set())
+      throw InputError{"this processor lacks " + to_string(options.instructions)};
+    if (options.interactions && players.count() > max_interacting_players) {
+      throw InputError{concat("interactions take at most ", max_interacting_players,
+                              " players, not ", players.count(), "; group the features")};
     }
+    return {model, std::move(players), options.interactions, options.instructions, options.threads};
   }
 
-  Ensemble model_;
-  MakeWalk make_walk_;
-  unsigned threads_;
-  std::shared_ptr<const kernel::Game> game_;
-  std::vector<Batch> batches_ = std::vector<Batch>(1);
-  std::vector<kernel::Walk> kept_;  ///< The first batch.
+  /// The most rows in a block.
+  static Eigen::Index room_in(const kernel::Game& game) {
+    constexpr Eigen::Index lanes = kernel::max_lanes;
+    return lanes * std::max<Eigen::Index>(
+                       most_values / (game.model.features() + game.players.count()) / lanes, 1);
+  }
+
+  static PreparedShap against(const kernel::Game& game, Eigen::Index rows, const ReadRows& read) {
+    if (rows == 0) throw InputError{"the background has no rows"};
+    const auto size = std::min<Eigen::Index>(kernel::Interventional::max_block, room_in(game));
+    std::vector<kernel::Block> blocks;
+    for (Eigen::Index first = 0; first < rows; first += size)
+      blocks.emplace_back(read(first, std::min(size, rows - first)), game.model.inputs());
+    return PreparedShap{std::make_shared<const kernel::Interventional>(
+        game, std::move(blocks), static_cast<std::size_t>(rows))};
+  }
+
+  Explanation explain_rows(Eigen::Index rows, const ReadRows& read) const {
+    Eigen::MatrixXd values = Eigen::MatrixXd::Zero(rows, columns());
+    const auto count = static_cast<std::size_t>(rows);
+    const auto room = static_cast<std::size_t>(room_in(game()));
+    const auto sweep = [&](std::size_t most, const kernel::AddBlock& add) {
+      const std::size_t size = std::clamp<std::size_t>(most, 1, room);
+      parallel_for((count + size - 1) / size, {game().threads}, [&](std::size_t index) {
+        const auto first = static_cast<Eigen::Index>(index * size);
+        const kernel::Block block{
+            read(first, std::min(static_cast<Eigen::Index>(size), rows - first)),
+            game().model.inputs()};
+        kernel::Sums sums{values, first, block.rows(),
+                          static_cast<std::size_t>(game().players.count()), game().has_pairs};
+        add(block, sums);
+        sums.finish();
+      });
+    };
+    const double baseline = game().model.intercept() + method_->add({count, room, sweep});
+    if (game().has_pairs) kernel::share_pairs(values, game().players.count());
+    return {std::move(values), baseline, game().model.link()};
+  }
+
+  std::shared_ptr<const kernel::Method> method_;
 };
 
 /// An Explainer for a tree model that a household already has. Its features are the dataset's

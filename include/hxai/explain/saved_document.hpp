@@ -15,7 +15,6 @@
 
 namespace hxai {
 
-inline constexpr std::size_t max_model_bytes = std::size_t{512} << 20;
 inline constexpr std::size_t max_model_nesting = 16;
 /// Objects, arrays and strings. A tree has about twenty.
 inline constexpr std::size_t max_model_parts = 2'000'000;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <hxai/explain/saved_ubjson.hpp>
+#include <hxai/explain/tree_model.hpp>
 #include <hxai/json/fields.hpp>
 
 namespace hxai::detail {
@@ -51,6 +52,10 @@ inline std::string without_bare_words(std::string_view text) {
   return json;
 }
 
+[[noreturn]] inline void refuse_dump() {
+  throw InputError{"it is from dump_model, which is for people to read; use save_model"};
+}
+
 /// From JSON or UBJSON.
 inline Saved parse_saved(std::string_view bytes) {
   if (bytes.size() > max_model_bytes)
@@ -58,10 +63,13 @@ inline Saved parse_saved(std::string_view bytes) {
   // UBJSON follows its brace with the type of a length; JSON never does.
   if (bytes.size() > 1 && bytes[0] == '{' && has_item(std::string_view{"iUIlL$#"}, bytes[1]))
     return UbjsonReader{bytes}.read();
-  const auto first = bytes.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-  if (first == std::string_view::npos || bytes[first] != '{') {
+  const std::string_view text =
+      bytes.substr(std::min(bytes.find_first_not_of("\xEF\xBB\xBF \t\r\n"), bytes.size()));
+  if (text.starts_with('[') || text.starts_with("booster[")) refuse_dump();
+  if (!text.starts_with('{')) {
     throw InputError{
-        "it is neither JSON nor UBJSON; save the model under a name that ends in .json or .ubj"};
+        "it is not from XGBoost's save_model under a name that ends in .json or .ubj, nor from "
+        "LightGBM's in UTF-8"};
   }
   const std::string json = without_bare_words(bytes);
   JsonEvents builder{bytes.size()};

@@ -42,8 +42,36 @@ inline void read_category_sets(const Saved& saved, RegressionTree& tree) {
   }
 }
 
+/// One of a model's classes, quantiles or targets.
+struct Output {
+  std::size_t chosen = 0;
+  std::size_t count = 1;
+};
+
+/// Whether each leaf has a value for every output.
+inline bool has_vector_leaves(const Saved& tree) {
+  const Saved* parameters = tree.find("tree_param");
+  const Saved* size = parameters != nullptr ? parameters->find("size_leaf_vector") : nullptr;
+  return size != nullptr && size->text != "0" && size->text != "1";
+}
+
+/// Such a leaf has its number in place of a right child.
+inline void read_vector_leaves(const Saved& saved, double weight, Output output,
+                               RegressionTree& tree) {
+  const auto& values = saved["leaf_weights"].numbers;
+  for (TreeNode& node : tree) {
+    if (!node.is_leaf()) continue;
+    const auto leaf = static_cast<std::size_t>(node.right);
+    if (leaf >= values.size() / output.count)
+      throw InputError{concat("leaf_weights has no leaf ", node.right)};
+    node.value = weight * static_cast<float>(values[leaf * output.count + output.chosen]);
+  }
+}
+
 /// One of XGBoost's trees, with its leaves times `weight`. Ensemble checks its shape.
-inline RegressionTree tree_from(const Saved& saved, double weight) {
+inline RegressionTree tree_from(const Saved& saved, double weight, Output output = {}) {
+  if (has_vector_leaves(saved) && saved.find("leaf_weights") == nullptr)
+    throw InputError{"its vector leaves are from before XGBoost 3.2; train it with a later one"};
   const auto& left = saved["left_children"].numbers;
   const auto column = [&](std::string_view name) {
     const auto& numbers = saved[name].numbers;
@@ -77,6 +105,7 @@ inline RegressionTree tree_from(const Saved& saved, double weight) {
       throw InputError{concat("node ", at, " splits on categories that are not listed")};
     }
   }
+  if (has_vector_leaves(saved)) read_vector_leaves(saved, weight, output, tree);
   return tree;
 }
 

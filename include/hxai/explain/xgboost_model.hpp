@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstddef>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,65 +15,29 @@
 #include <hxai/core/file.hpp>
 #include <hxai/explain/saved_json.hpp>
 #include <hxai/explain/saved_trees.hpp>
+#include <hxai/explain/tree_model.hpp>
 
 namespace hxai {
 
-struct XgboostModel {
-  Ensemble ensemble;
-  std::vector<std::string> feature_names;  ///< Empty if it was trained without any.
-  /// For each feature, the name of each category code. Empty unless a data frame gave them.
-  std::vector<std::vector<std::string>> category_names;
-
-  /// The ensemble for rows whose columns have these names, in this order. Throws InputError if one
-  /// of its features is not among them. A model without names goes by position.
-  Ensemble for_columns(const std::vector<std::string>& columns) const {
-    if (feature_names.empty()) {
-      ensemble.check_columns(std::ssize(columns));
-      return ensemble;
-    }
-    const auto positions = positions_in(columns);
-    auto trees = ensemble.trees();
-    for (auto& tree : trees) {
-      for (auto& node : tree) {
-        const auto feature = static_cast<std::size_t>(node.feature);
-        if (feature < positions.size())
-          node.feature = static_cast<std::int32_t>(positions[feature]);
-      }
-    }
-    return {std::move(trees), std::ssize(columns), ensemble.intercept(), ensemble.link()};
-  }
-
-  /// Where each named feature is among these columns.
-  std::vector<std::size_t> positions_in(const std::vector<std::string>& columns) const {
-    std::multimap<std::string_view, std::size_t> by_name;
-    for (const auto& name : columns) by_name.emplace(name, by_name.size());
-    std::vector<std::size_t> positions;
-    for (const auto& name : feature_names) {
-      if (const auto count = by_name.count(name); count != 1) {
-        throw InputError{concat("the model's feature ", quote(name),
-                                " needs one column of that name, not ", count)};
-      }
-      positions.push_back(by_name.find(name)->second);
-    }
-    return positions;
-  }
-};
-
-struct XgboostOptions {
-  bool all_trees = false;  ///< Also those after an early-stopped model's best iteration.
-};
+using XgboostModel = TreeModel;
+using XgboostOptions = ModelOptions;
 
 namespace detail {
 
-/// XGBoost keeps parameters as text, some in brackets.
+/// XGBoost keeps parameters as text, some in brackets with a number for each output.
 inline double parameter(const Saved& parameters, std::string_view name,
-                        std::optional<double> otherwise = {}) {
+                        std::optional<double> otherwise = {}, std::size_t output = 0) {
   if (otherwise && parameters.find(name) == nullptr) return *otherwise;
   std::string_view text = parameters[name].text;
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  if (has_item(text, ',')) {
+    for (; output > 0 && !text.empty(); --output)
+      text.remove_prefix(std::min(text.find(','), text.size() - 1) + 1);
+    text = text.substr(0, text.find(','));
+  }
   const auto value = parse_number<double>(text);
   if (!value)
-    throw InputError{concat(name, " is ", quote(parameters[name].text), ", not one number")};
+    throw InputError{concat(name, " is ", quote(parameters[name].text), ", not a number")};
   return *value;
 }
 
@@ -89,22 +52,27 @@ inline Link link_of(const std::string& objective) {
           objective))
     return Link::log;
   if (has_item(std::array{"reg:logistic", "binary:logistic"}, objective)) return Link::logit;
+  if (objective == "multi:softprob" || objective == "multi:softmax") return Link::other;
   throw InputError{"the objective " + quote(objective) + " cannot be explained"};
 }
 
-inline std::size_t trees_in_use(const Saved& learner, const Saved& model,
-                                const XgboostOptions& options) {
-  const std::size_t all = model["trees"].parts.size();
+/// Of all outputs.
+inline std::size_t trees_in_use(const Saved& learner, const Saved& model, std::size_t outputs,
+                                const ModelOptions& options) {
+  const auto& all = model["trees"].parts;
   const Saved* attributes = learner.find("attributes");
-  if (options.all_trees || attributes == nullptr || attributes->find("best_iteration") == nullptr)
-    return all;
+  if (all.empty() || options.all_trees || attributes == nullptr ||
+      attributes->find("best_iteration") == nullptr)
+    return all.size();
   const double rounds = parameter(*attributes, "best_iteration") + 1;
-  const double trees = rounds * parameter(model["gbtree_model_param"], "num_parallel_tree", 1);
+  const double trees = rounds * parameter(model["gbtree_model_param"], "num_parallel_tree", 1) *
+                       static_cast<double>(has_vector_leaves(all.front()) ? 1 : outputs);
   if (rounds < 1 || trees < 1) throw InputError{"its best_iteration is before its first tree"};
-  return std::min(all, static_cast<std::size_t>(whole(trees, "best_iteration")));
+  return std::min(all.size(), static_cast<std::size_t>(whole(trees, "best_iteration")));
 }
 
-inline std::vector<RegressionTree> trees_from(const Saved& learner, const XgboostOptions& options) {
+inline std::vector<RegressionTree> trees_from(const Saved& learner, Output output,
+                                              const ModelOptions& options) {
   const Saved& booster = learner["gradient_booster"];
   if (const auto& name = booster["name"].text; name != "gbtree" && name != "dart") {
     throw InputError{"a " + quote(name) + " booster has no trees to explain"};
@@ -119,11 +87,18 @@ inline std::vector<RegressionTree> trees_from(const Saved& learner, const Xgboos
   if (weighted && weights->numbers.size() != saved.size())
     throw InputError{"weight_drop does not have a weight for each tree"};
 
-  std::vector<RegressionTree> trees(trees_in_use(learner, model, options));
-  for (std::size_t index = 0; index < trees.size(); ++index) {
-    trees[index] = at_place(concat("tree ", index), [&] {
-      return tree_from(saved[index], weighted ? weights->numbers[index] : 1);
-    });
+  if (output.count > 1 && model["tree_info"].numbers.size() != saved.size())
+    throw InputError{"tree_info does not have an output for each tree"};
+
+  std::vector<RegressionTree> trees;
+  const std::size_t in_use = trees_in_use(learner, model, output.count, options);
+  for (std::size_t index = 0; index < in_use; ++index) {
+    if (output.count > 1 && !has_vector_leaves(saved[index]) &&
+        model["tree_info"].numbers[index] != static_cast<double>(output.chosen))
+      continue;
+    trees.push_back(at_place(concat("tree ", index), [&] {
+      return tree_from(saved[index], weighted ? weights->numbers[index] : 1, output);
+    }));
   }
   return trees;
 }
@@ -147,23 +122,24 @@ inline std::vector<std::string> category_names_from(const Saved& encoding) {
   return names;
 }
 
-inline XgboostModel model_from(const Saved& document, const XgboostOptions& options) {
+inline TreeModel model_from(const Saved& document, const ModelOptions& options) {
+  if (document.find("tree_info") != nullptr) refuse_dump();
   const Saved& learner = document["learner"];
   const Saved& parameters = learner["learner_model_param"];
-  const double outputs =
-      std::max(parameter(parameters, "num_class", 0), parameter(parameters, "num_target", 1));
-  if (outputs > 1)
-    throw InputError{
-        concat("it has ", outputs, " outputs, and only a model with one output can be explained")};
+  const auto outputs = static_cast<std::size_t>(
+      std::max({1, whole(parameter(parameters, "num_class", 0), "num_class"),
+                whole(parameter(parameters, "num_target", 1), "num_target")}));
+  const Output output{options.output_among(outputs), outputs};
 
   const Link link = link_of(learner["objective"]["name"].text);
-  double intercept = static_cast<float>(parameter(parameters, "base_score"));
-  if (link != Link::identity)
+  double intercept = static_cast<float>(parameter(parameters, "base_score", {}, output.chosen));
+  if (link == Link::log || link == Link::logit)
     intercept = std::log(link == Link::log ? intercept : intercept / (1 - intercept));
-  XgboostModel model{{trees_from(learner, options),
-                      whole(parameter(parameters, "num_feature"), "num_feature"), intercept, link},
-                     {},
-                     {}};
+  TreeModel model{{trees_from(learner, output, options),
+                   whole(parameter(parameters, "num_feature"), "num_feature"),
+                   intercept,
+                   link,
+                   {Precision::float32, options.missing}}};
 
   if (const Saved* names = learner.find("feature_names")) {
     for (const auto& name : names->parts) model.feature_names.push_back(name.text);
@@ -183,12 +159,11 @@ inline XgboostModel model_from(const Saved& document, const XgboostOptions& opti
 }  // namespace detail
 
 /// From JSON or UBJSON. Throws InputError for a model that is damaged or cannot be explained.
-inline XgboostModel parse_xgboost(std::string_view bytes, const XgboostOptions& options = {}) {
+inline TreeModel parse_xgboost(std::string_view bytes, const ModelOptions& options = {}) {
   return detail::model_from(detail::parse_saved(bytes), options);
 }
 
-inline XgboostModel read_xgboost(const std::filesystem::path& path,
-                                 const XgboostOptions& options = {}) {
+inline TreeModel read_xgboost(const std::filesystem::path& path, const ModelOptions& options = {}) {
   return at_place(printable(path.string()),
                   [&] { return parse_xgboost(read_file(path, max_model_bytes), options); });
 }

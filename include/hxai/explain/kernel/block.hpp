@@ -38,87 +38,91 @@ class Columns {
   T* first_;
 };
 
-/// Some rows, held column-wise so that they stay in cache, and their running sums by player.
-struct Block {
-  template <class Derived>
-  Block(const Eigen::DenseBase<Derived>& source, Eigen::Index players)
-      : rows{static_cast<std::size_t>(source.rows())},
-        features{rows, static_cast<std::size_t>(source.cols())},
-        sums{rows, static_cast<std::size_t>(players)} {
-    const Eigen::MatrixX<typename Derived::Scalar> copy = source;
+/// Some rows as a model reads them, held column-wise so that they stay in cache.
+class Block {
+ public:
+  Block(const Eigen::MatrixXd& source, const Inputs& inputs)
+      : rows_{static_cast<std::size_t>(source.rows())},
+        is_single_{inputs.precision == Precision::float32},
+        floats_{rows_, is_single_ ? static_cast<std::size_t>(source.cols()) : 0},
+        doubles_{rows_, is_single_ ? 0 : static_cast<std::size_t>(source.cols())} {
+    is_single_ ? fill(floats_, source, inputs) : fill(doubles_, source, inputs);
+  }
+
+  std::size_t rows() const { return rows_; }
+
+  /// Calls `use` with a feature's values, which are floats or doubles.
+  template <class Use>
+  [[gnu::always_inline]] void with_column(std::size_t feature, const Use& use) const {
+    is_single_ ? use(floats_[feature]) : use(doubles_[feature]);
+  }
+
+  bool goes_left(std::size_t row, const TreeNode& split) const {
+    const auto feature = static_cast<std::size_t>(split.feature);
+    return split.goes_left(is_single_ ? floats_[feature][row] : doubles_[feature][row]);
+  }
+
+ private:
+  template <class T>
+  static void fill(const Columns<T>& columns, const Eigen::MatrixXd& source, const Inputs inputs) {
     for (Eigen::Index column = 0; column < source.cols(); ++column) {
-      float* values = features[static_cast<std::size_t>(column)];
+      T* values = columns[static_cast<std::size_t>(column)];
       for (Eigen::Index row = 0; row < source.rows(); ++row)
-        values[row] = static_cast<float>(copy(row, column));
+        values[row] = static_cast<T>(inputs.read(source(row, column)));
     }
   }
 
-  std::size_t rows;
-  Columns<float> features;
-  Columns<float> sums;
+  std::size_t rows_;
+  bool is_single_;
+  Columns<float> floats_;
+  Columns<double> doubles_;
 };
 
 /// A split as the kernels need it.
-struct Test {
+class Test {
+ public:
   explicit Test(const TreeNode& node)
-      : feature{static_cast<std::uint32_t>(node.feature)},
-        threshold{node.threshold},
-        missing_goes_left{node.missing_goes_left},
-        categorical{node.categories ? &node : nullptr} {}
+      : threshold_{node.threshold},
+        unusual_{node.categories || node.zero_is_missing ? &node : nullptr},
+        feature_{static_cast<std::uint32_t>(node.feature)},
+        missing_goes_left_{node.missing_goes_left} {}
 
-  /// Sets each row's `below` to `next(above, whether it goes left)`. The number of rows is padded.
-  template <class T, class Next>
-  [[gnu::always_inline]] void route(const float* __restrict values, std::size_t rows,
-                                    const T* __restrict above, T* __restrict below,
-                                    const Next& next) const {
-    const float limit = threshold;
-    if (categorical != nullptr) {
-      for (std::size_t row = 0; row < rows; ++row)
-        below[row] = next(above[row], categorical->goes_left(values[row]));
-      return;
-    }
-    // NaN fails both comparisons, so the choice of comparison routes it.
-    const std::size_t whole = rows / max_lanes * max_lanes;  // which spares the loops a remainder
-    if (missing_goes_left) {
-      for (std::size_t row = 0; row < whole; ++row)
-        below[row] = next(above[row], !(values[row] >= limit));
-    } else {
-      for (std::size_t row = 0; row < whole; ++row)
-        below[row] = next(above[row], values[row] < limit);
-    }
+  /// Calls `use` with a function from a row to whether it goes left, which has no needless branch.
+  template <class Use>
+  [[gnu::always_inline]] void apply(const Block& block, const Use& use) const {
+    block.with_column(feature_, [&]<class Value>(const Value* values) HXAI_IN_KERNEL {
+      const auto limit = static_cast<Value>(threshold_);
+      if (unusual_ != nullptr) {
+        use([values, node = unusual_](std::size_t row) { return node->goes_left(values[row]); });
+      } else if (missing_goes_left_) {  // NaN fails both comparisons, so their choice routes it
+        use([=](std::size_t row) { return !(values[row] >= limit); });
+      } else {
+        use([=](std::size_t row) { return values[row] < limit; });
+      }
+    });
   }
 
-  std::uint32_t feature;
-  float threshold;
-  bool missing_goes_left;
-  const TreeNode* categorical;
+  /// Sets each row's `below` to `next(above, whether it goes left)`, padding included.
+  template <class T, class Next>
+  [[gnu::always_inline]] void route(const Block& block, const T* above, T* below,
+                                    const Next next) const {
+    apply(block, [above, below, next, rows = padded(block.rows())](const auto goes_left)
+                     HXAI_IN_KERNEL { route_rows(goes_left, rows, above, below, next); });
+  }
+
+ private:
+  template <class GoesLeft, class T, class Next>
+  [[gnu::always_inline]] static void route_rows(const GoesLeft goes_left, std::size_t rows,
+                                                const T* __restrict above, T* __restrict below,
+                                                const Next next) {
+    const std::size_t whole = rows / max_lanes * max_lanes;  // which spares the loop a remainder
+    for (std::size_t row = 0; row < whole; ++row) below[row] = next(above[row], goes_left(row));
+  }
+
+  double threshold_;
+  const TreeNode* unusual_;
+  std::uint32_t feature_;
+  bool missing_goes_left_;
 };
-
-/// The part of a node's cover that goes to one child. An empty node has no say, so it halves.
-inline double cover_ratio(const RegressionTree& tree, const TreeNode& node, bool left) {
-  const double both = node_at(tree, node.left).cover + node_at(tree, node.right).cover;
-  return both > 0 ? node_at(tree, left ? node.left : node.right).cover / both : 0.5;
-}
-
-/// The path-dependent baseline.
-inline double cover_mean(const RegressionTree& tree, std::int32_t position = 0) {
-  const TreeNode& node = node_at(tree, position);
-  if (node.is_leaf()) return node.value;
-  return cover_ratio(tree, node, true) * cover_mean(tree, node.left) +
-         cover_ratio(tree, node, false) * cover_mean(tree, node.right);
-}
-
-/// The most players on one path.
-inline std::size_t width_of(const RegressionTree& tree, const Players& players,
-                            std::vector<Eigen::Index>& path, std::int32_t position = 0) {
-  const TreeNode& node = node_at(tree, position);
-  if (node.is_leaf()) return path.size();
-  const bool is_new = !has_item(path, players.of(node.feature));
-  if (is_new) path.push_back(players.of(node.feature));
-  const auto width =
-      std::max(width_of(tree, players, path, node.left), width_of(tree, players, path, node.right));
-  if (is_new) path.pop_back();
-  return width;
-}
 
 }  // namespace hxai::kernel

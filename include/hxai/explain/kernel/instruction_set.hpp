@@ -10,6 +10,9 @@
 #include <immintrin.h>
 #endif
 
+// For a lambda in a kernel, which has the kernel's instruction set only once it is inlined.
+#define HXAI_IN_KERNEL __attribute__((always_inline))
+
 namespace hxai {
 
 enum class InstructionSet : std::uint8_t { portable, avx2, avx512 };
@@ -34,11 +37,34 @@ inline constexpr std::size_t max_lanes = 16;
 /// A row's pattern has a bit for each condition that it misses. Six fit a table in registers.
 using Pattern = std::int32_t;
 inline constexpr std::size_t max_bits = 6;
+inline constexpr std::size_t max_patterns = std::size_t{1} << max_bits;
 
-// Each `add` does sums[row] += table[patterns[row]].
+/// A vector of floats, and how to take one at any address.
+template <std::size_t Lanes>
+struct Vectors {
+  static constexpr std::size_t lanes = Lanes;
+  // GCC drops these attributes from an alias that depends on a template's parameter.
+  // NOLINTBEGIN(modernize-use-using)
+  typedef float Floats __attribute__((vector_size(Lanes * sizeof(float))));
+  typedef float Stored __attribute__((vector_size(Lanes * sizeof(float)), aligned(4), may_alias));
+  // NOLINTEND(modernize-use-using)
 
-struct Portable {
-  using Floats [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = float;
+  [[gnu::always_inline]] static Stored& at(float* first) {
+    return *reinterpret_cast<Stored*>(first);
+  }
+  [[gnu::always_inline]] static const Stored& at(const float* first) {
+    return *reinterpret_cast<const Stored*>(first);
+  }
+};
+
+// A kernel's `run` is always inlined, so each set's `run` compiles it for that set. Each `add` does
+// sums[row] += table[patterns[row]].
+
+struct Portable : Vectors<4> {
+  template <class Kernel, class... Arguments>
+  [[gnu::noinline]] static void run(Kernel& kernel, Arguments... arguments) {
+    kernel.template run<Portable>(arguments...);
+  }
 
   static void add(const float* __restrict table, std::size_t /*bits*/,
                   const Pattern* __restrict patterns, float* __restrict sums, std::size_t rows) {
@@ -49,8 +75,12 @@ struct Portable {
 #ifdef __x86_64__
 
 // NOLINTBEGIN(portability-simd-intrinsics)
-struct Avx2 {
-  using Floats [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
+struct Avx2 : Vectors<8> {
+  template <class Kernel, class... Arguments>
+  [[gnu::target("avx2,fma"), gnu::noinline]] static void run(Kernel& kernel,
+                                                             Arguments... arguments) {
+    kernel.template run<Avx2>(arguments...);
+  }
 
   [[gnu::target("avx2")]] static void add(const float* table, std::size_t bits,
                                           const Pattern* patterns, float* sums, std::size_t rows) {
@@ -83,8 +113,12 @@ struct Avx2 {
   }
 };
 
-struct Avx512 {
-  using Floats [[gnu::vector_size(64), gnu::aligned(4), gnu::may_alias]] = float;
+struct Avx512 : Vectors<16> {
+  template <class Kernel, class... Arguments>
+  [[gnu::target("avx512f"), gnu::noinline]] static void run(Kernel& kernel,
+                                                            Arguments... arguments) {
+    kernel.template run<Avx512>(arguments...);
+  }
 
   [[gnu::target("avx512f")]] static void add(const float* table, std::size_t bits,
                                              const Pattern* patterns, float* sums,
@@ -106,29 +140,18 @@ struct Avx512 {
 };
 // NOLINTEND(portability-simd-intrinsics)
 
-template <class Kernel, class... Arguments>
-[[gnu::target("avx2,fma")]] void run_avx2(const Kernel& kernel, Arguments&... arguments) {
-  kernel.template run<Avx2>(arguments...);
-}
-
-template <class Kernel, class... Arguments>
-[[gnu::target("avx512f")]] void run_avx512(const Kernel& kernel, Arguments&... arguments) {
-  kernel.template run<Avx512>(arguments...);
-}
-
 #endif
 
-/// `Kernel::run` is always inlined, so each caller here compiles it for its own instruction set.
 template <class Kernel, class... Arguments>
-void run_on([[maybe_unused]] InstructionSet set, const Kernel& kernel, Arguments&... arguments) {
+void run_on([[maybe_unused]] InstructionSet set, Kernel& kernel, Arguments... arguments) {
 #ifdef __x86_64__
   if (set != InstructionSet::portable) {
-    (set == InstructionSet::avx512 ? run_avx512<Kernel, Arguments...>
-                                   : run_avx2<Kernel, Arguments...>)(kernel, arguments...);
+    (set == InstructionSet::avx512 ? Avx512::run<Kernel, Arguments...>
+                                   : Avx2::run<Kernel, Arguments...>)(kernel, arguments...);
     return;
   }
 #endif
-  kernel.template run<Portable>(arguments...);
+  Portable::run(kernel, arguments...);
 }
 
 }  // namespace kernel

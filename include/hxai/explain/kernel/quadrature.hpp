@@ -14,8 +14,10 @@ struct Quadrature {
   std::vector<double> points;
   std::vector<double> weights;
 
+  static std::size_t points_for(std::size_t players) { return (players + 1) / 2; }
+
   explicit Quadrature(std::size_t players) {
-    const std::size_t count = (players + 1) / 2;
+    const std::size_t count = points_for(players);
     const auto n = static_cast<double>(count);
     for (std::size_t root = 0; root < count; ++root) {
       double x = std::cos(std::numbers::pi * (static_cast<double>(root) + 0.75) / (n + 0.5));

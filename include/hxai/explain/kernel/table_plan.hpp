@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <hxai/explain/kernel/block.hpp>
-#include <hxai/explain/kernel/leaf_table.hpp>
+#include <hxai/explain/kernel/shape.hpp>
 
 namespace hxai::kernel {
 
@@ -27,8 +27,7 @@ struct Edge {
 
   [[gnu::always_inline]] const Pattern* follow(const Block& block,
                                                const Columns<Pattern>& patterns) const {
-    test.route(block.features[test.feature], padded(block.rows), patterns[depth],
-               patterns[depth + 1],
+    test.route(block, patterns[depth], patterns[depth + 1],
                [left = if_left, right = if_right](Pattern above, bool goes_left) {
                  return above | (goes_left ? left : right);
                });
@@ -39,8 +38,8 @@ struct Edge {
 /// The leaf behind an edge, or two sibling leaves that share one table and so halve the look-ups.
 /// The edge's highest bit then says that a row goes right.
 struct Ending {
-  Leaf first;
-  std::optional<Leaf> second;
+  double first;
+  std::optional<double> second;
   std::size_t bit;  ///< Of the player that the last split is on.
 };
 
@@ -49,64 +48,47 @@ struct TablePlan {
   std::vector<Edge> edges;
   std::vector<Ending> endings;  ///< Of the edges that have players, in order.
   std::size_t floats = 0;       ///< In all tables.
-  std::size_t depth = 0;
+  Shape shape;
 
   TablePlan(const RegressionTree& tree, const Players& players) {
+    Path path{players};
+    shape = shape_of(tree, tree.front(), path);
     edges.reserve(tree.size());
     endings.reserve(tree.size() / 2);
-    add(tree, players, tree.front(), {}, 0);
+    add(tree, tree.front(), path, 0);
   }
 
  private:
-  struct Path {
-    Leaf leaf{};
-    std::array<std::uint32_t, max_bits> player{};
-  };
-
-  void add(const RegressionTree& tree, const Players& players, const TreeNode& node,
-           const Path& above, std::uint32_t level) {
-    depth = std::max<std::size_t>(depth, level + 1);
-    const std::size_t known = above.leaf.players;
-    const auto player = static_cast<std::uint32_t>(players.of(node.feature));
-    std::size_t bit = 0;
-    while (bit < known && above.player.at(bit) != player) ++bit;
-    const auto path_to = [&](bool left) {
-      Path path = above;
-      path.player.at(bit) = player;
-      path.leaf.players = std::max(known, bit + 1);
-      path.leaf.cover.at(bit) =
-          (bit < known ? path.leaf.cover.at(bit) : 1) * cover_ratio(tree, node, left);
-      path.leaf.value = node_at(tree, left ? node.left : node.right).value;
-      return path;
-    };
-
-    if (node_at(tree, node.left).is_leaf() && node_at(tree, node.right).is_leaf() &&
-        known < max_bits) {
-      edges.push_back({Test{node}, level, 0, 1 << known});
-      end(path_to(true), known + 1, path_to(false).leaf, bit);
+  void add(const RegressionTree& tree, const TreeNode& node, Path& path, std::uint32_t level) {
+    const Path::Step step{path, node};
+    const TreeNode& left = node_at(tree, node.left);
+    const TreeNode& right = node_at(tree, node.right);
+    if (left.is_leaf() && right.is_leaf() && step.known < max_bits) {
+      edges.push_back({Test{node}, level, 0, 1 << step.known});
+      end(path, step.known + 1, {left.value, right.value, step.place});
       return;
     }
-    for (const bool left : {true, false}) {
-      const Pattern missed = 1 << bit;
-      edges.push_back(left ? Edge{Test{node}, level, 0, missed}
-                           : Edge{Test{node}, level, missed, 0});
-      const Path path = path_to(left);
-      if (const TreeNode& child = node_at(tree, left ? node.left : node.right); child.is_leaf()) {
-        end(path, path.leaf.players, std::nullopt, bit);
+    const Pattern missed = 1 << step.place;
+    for (const TreeNode* child : {&left, &right}) {
+      edges.push_back(child == &left ? Edge{Test{node}, level, 0, missed}
+                                     : Edge{Test{node}, level, missed, 0});
+      if (child->is_leaf()) {
+        end(path, path.size(), {child->value, std::nullopt, step.place});
       } else {
-        add(tree, players, child, path, level + 1);
+        add(tree, *child, path, level + 1);
       }
     }
   }
 
-  void end(const Path& path, std::size_t bits, const std::optional<Leaf>& second, std::size_t bit) {
+  void end(const Path& path, std::size_t bits, const Ending& ending) {
     Edge& edge = edges.back();
     edge.table = static_cast<std::uint32_t>(floats);
     edge.bits = static_cast<std::uint8_t>(bits);
-    edge.players = static_cast<std::uint8_t>(path.leaf.players);
-    edge.player = path.player;
+    edge.players = static_cast<std::uint8_t>(path.size());
+    for (std::size_t place = 0; place < path.size(); ++place)
+      edge.player.at(place) = static_cast<std::uint32_t>(path[place]);
     floats += edge.players * edge.table_size();
-    endings.push_back({path.leaf, second, bit});
+    endings.push_back(ending);
   }
 };
 
