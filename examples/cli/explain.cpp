@@ -31,8 +31,9 @@ struct ExplainCommand {
 
   ModelOptions reading() const {
     ModelOptions options{.all_trees = all_trees};
-    if (output)
-      options.output = at_place("--output", [&] { return number_in<std::size_t>(*output); });
+    if (output) options.output = parse_number<std::size_t>(*output);
+    if (output && !options.output)
+      throw InputError{"--output takes a whole number from 0, not " + quote(*output)};
     if (missing)
       options.missing = at_place("--missing", [&] { return number_in<double>(*missing); });
     return options;
@@ -70,6 +71,11 @@ struct ExplainCommand {
            "trained with another mark, such as -999, or 0 in a sparse matrix: give that as "
            "--missing, or else --missing nan"});
     }
+    if (missing && model.library == TreeLibrary::lightgbm) {
+      print_notes(
+          {"LightGBM has no mark for missing but NaN, so --missing is right only if the "
+           "mark was made NaN before training"});
+    }
     write_shap_csv(std::cout, shap, rows.values, names);
     return exit_answered;
   }
@@ -97,7 +103,7 @@ Run explain_command(CLI::App& command) {
       ->type_name("K");
   command
       .add_option("--missing", explain->missing,
-                  "What stood for missing in training: -999, say, or 0 for XGBoost on sparse data")
+                  "What XGBoost took as missing in training: -999, say, or 0 for sparse data")
       ->type_name("V");
   command.add_flag("--interactions", explain->interactions,
                    "A column a:b for each ordered pair of players");

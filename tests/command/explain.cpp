@@ -137,6 +137,10 @@ TEST_CASE("hxai explain reads rows as people save them, and keeps names as text"
   CHECK(explain("=1+1;b, \"c\"\nä;3.0\na;7\n") == header + "5,0,5\n-5,0,5\n");
   CHECK_THAT(explain("=1+1;b, \"c\"\n1;3\n"), mentions("not one of the model's categories"));
 
+  trees["cats"]["enc"][0] = {{"offsets", {0, 1, 3, 5}}, {"values", {'a', 'b', ' ', 'a', ' '}}};
+  CHECK(explain("=1+1;b, \"c\"\nb ;3\n") == header + "5,0,5\n");
+  CHECK_THAT(explain("=1+1;b, \"c\"\na ;3\n"), mentions("differ only in spaces"));
+
   model = saved_stump();
   CHECK(explain("x\n1\n\n1\n\n") == "x,baseline\n-5,5\n5,5\n-5,5\n");
   CHECK_THAT(explain("7\n1\n"), mentions("must name the columns"));

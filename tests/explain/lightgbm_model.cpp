@@ -63,14 +63,18 @@ TEST_CASE_METHOD(LightgbmStump, "a LightGBM model reads the same after an editor
   CHECK(at(0.2) == 2);
 }
 
-TEST_CASE_METHOD(LightgbmStump, "names of categories go to the only feature that they fit") {
+TEST_CASE_METHOD(LightgbmStump, "names of categories go to the one feature that they fit best") {
   change(":null", R"(:[["day", 2.5, true]])");
   using Names = std::vector<std::vector<std::string>>;
   CHECK(parse_model(text).category_names == Names{{}, {"day", "2.5", "True"}});
-  change("[0.1:0.2]", "0:2");
-  CHECK_THROWS_WITH(parse_model(text), mentions("which features its categories belong to"));
-  change("-1:0:1", "-1:0:3");
-  CHECK(parse_model(text).category_names == Names{{"day", "2.5", "True"}, {}});
+  const Names first{{"day", "2.5", "True"}, {}};
+  change("[0.1:0.2]", "[0:2]");  // ordered, or b has a rare category
+  CHECK_THROWS_WITH(parse_model(text), mentions(R"(those of "out_side" or of "b")"));
+  change("-1:0:1", "[0:1]");
+  CHECK(parse_model(text).category_names == first);
+  change("[0:2] [0:1]", "none none");
+  change("[seed: 0]", "[categorical_feature: 0]");
+  CHECK(parse_model(text).category_names == first);
 }
 
 TEST_CASE_METHOD(LightgbmStump, "a LightGBM model that cannot be explained is refused by cause") {

@@ -127,7 +127,7 @@ TEST_CASE("few rows get walks, and many get tables") {
   const auto model = full_tree(10);
   const auto players = Players::one_per_column(10);
   kernel::Path path{players};
-  const kernel::WideTree tree{model.trees()[0], path};
+  const kernel::WideTree tree{model.trees()[0], {}, path};
   CHECK_FALSE(tree.has(tree.tabled(1, 1000, false), 0));
   CHECK_FALSE(tree.has(~tree.tabled(100, 1000, false), 0));
 }

@@ -92,7 +92,7 @@ TEST_CASE_METHOD(SavedStump, "an output has its own trees, and its own base scor
   CHECK(at(5, {.output = 1}) == "2 + 2.5");
   learner["learner_model_param"]["base_score"] = "[1E0,3E0]";
   CHECK(at(5, {.output = 1}) == "2 + 5");
-  CHECK_THROWS_WITH(at(5, {.output = 2}), mentions("as 0 to 1"));
+  CHECK_THROWS_WITH(at(5, {.output = 2}), mentions("from 0 to 1"));
 }
 
 TEST_CASE_METHOD(SavedStump, "bare NaN and Infinity load, and stay as they are inside names") {

@@ -18,22 +18,33 @@ namespace hxai::detail {
 
 using CategoryNames = std::vector<std::vector<std::string>>;
 
+/// How well a list of names fits a feature, from the best down.
+enum class CategoryFit : std::uint8_t { exact, likely, unused, possible, none };
+
 /// From "-1:2:0" for categories, "[0:2]" for numbers, or "none" for a feature of no use.
 struct SeenFeature {
-  /// In order of how likely it is to be such a column. An ordered one is split like numbers.
-  enum class Kind : std::uint8_t { categories, unused, numbers };
-
-  explicit SeenFeature(std::string_view info) {
-    if (info == "none") return;
-    kind = info.starts_with('[') ? Kind::numbers : Kind::categories;
+  explicit SeenFeature(std::string_view info)
+      : is_unused{info == "none"}, has_categories{!is_unused && !info.starts_with('[')} {
     for (auto end = take_piece(info, "[:]"); !end.empty(); end = take_piece(info, "[:]")) {
       const double code = parse_number<double>(end).value_or(HUGE_VAL);
-      const bool is_code = code == std::trunc(code) && (code >= 0 || kind == Kind::categories);
+      const bool is_code = code == std::trunc(code) && (code >= 0 || has_categories);
       largest = std::max(largest, is_code ? code : HUGE_VAL);
+      has_zero = has_zero || code == 0;
     }
   }
 
-  Kind kind = Kind::unused;
+  /// A column of ordered categories is split like numbers, and a rare category may not be seen.
+  CategoryFit fit(std::size_t names) const {
+    if (is_unused) return has_categories ? CategoryFit::exact : CategoryFit::unused;
+    if (largest >= static_cast<double>(names)) return CategoryFit::none;
+    const bool spans = has_zero && largest + 1 == static_cast<double>(names);
+    if (spans && has_categories) return CategoryFit::exact;
+    return spans || has_categories ? CategoryFit::likely : CategoryFit::possible;
+  }
+
+  bool is_unused;
+  bool has_categories;
+  bool has_zero = false;
   double largest = -1;  ///< Of its codes. Infinite if its values are no codes.
 };
 
@@ -41,19 +52,26 @@ struct SeenFeature {
 /// last. Empty if a list is left over.
 inline std::vector<std::size_t> place_lists(const CategoryNames& lists,
                                             const std::vector<SeenFeature>& features,
-                                            SeenFeature::Kind least_likely, bool backwards) {
+                                            CategoryFit worst, bool backwards) {
   std::vector<std::size_t> places(lists.size());
   std::size_t placed = 0;
   for (std::size_t step = 0; step < features.size() && placed < lists.size(); ++step) {
     const std::size_t feature = backwards ? features.size() - 1 - step : step;
     const std::size_t list = backwards ? lists.size() - 1 - placed : placed;
-    if (features[feature].kind <= least_likely &&
-        features[feature].largest < static_cast<double>(lists[list].size())) {
+    if (features[feature].fit(lists[list].size()) <= worst) {
       places[list] = feature;
       ++placed;
     }
   }
   return placed == lists.size() ? places : std::vector<std::size_t>{};
+}
+
+/// The rest of the line that begins with `key`, if there is one.
+inline std::string_view line_after(std::string_view text, std::string_view key) {
+  const auto found = text.find(concat('\n', key));
+  if (found == std::string_view::npos) return {};
+  text.remove_prefix(found + 1 + key.size());
+  return text.substr(0, text.find('\n'));
 }
 
 /// As a CSV file from the same data frame would spell them.
@@ -76,25 +94,41 @@ inline CategoryNames category_lists(std::string_view json) {
   return lists;
 }
 
-/// For each feature, the name of each of its codes. Empty if there are no lists.
-inline CategoryNames category_names_from(std::string_view json,
-                                         const std::vector<std::string_view>& infos) {
-  using Kind = SeenFeature::Kind;
-  CategoryNames lists = category_lists(json);
-  if (lists.empty()) return lists;
-  const std::vector<SeenFeature> features(infos.begin(), infos.end());
-  for (const Kind kind : {Kind::categories, Kind::unused, Kind::numbers}) {
-    const auto places = place_lists(lists, features, kind, false);
-    if (places.empty()) continue;
-    if (places != place_lists(lists, features, kind, true)) break;
-    CategoryNames names(features.size());
+/// For each feature, the name of each of its codes, from the text after the trees. Empty if there
+/// are no lists.
+inline CategoryNames category_names_from(const LightgbmSection& header, std::string_view text,
+                                         std::size_t count) {
+  const std::string_view json = line_after(text, "pandas_categorical:");
+  if (json.empty()) return {};
+  CategoryNames lists = at_place("pandas_categorical", [&] { return category_lists(json); });
+  if (lists.empty()) return {};
+  const auto infos = header.words("feature_infos", count);
+  std::vector<SeenFeature> features(infos.begin(), infos.end());
+  for (auto declared = line_after(text, "[categorical_feature:"); !declared.empty();) {
+    const auto feature = parse_number<std::size_t>(take_piece(declared, " ,]\r")).value_or(count);
+    if (feature < count && features[feature].is_unused) features[feature].has_categories = true;
+  }
+
+  std::string doubt = "do not fit its features";
+  for (const auto worst :
+       {CategoryFit::exact, CategoryFit::likely, CategoryFit::unused, CategoryFit::possible}) {
+    const auto first = place_lists(lists, features, worst, false);
+    if (first.empty()) continue;
+    const auto last = place_lists(lists, features, worst, true);
+    if (const auto differ = std::ranges::mismatch(first, last); differ.in1 != first.end()) {
+      const auto names = header.words("feature_names", count);
+      doubt = concat("may be those of ", quote(names[*differ.in1]), " or of ",
+                     quote(names[*differ.in2]));
+      break;
+    }
+    CategoryNames names(count);
     for (std::size_t list = 0; list < lists.size(); ++list)
-      names[places[list]] = std::move(lists[list]);
+      names[first[list]] = std::move(lists[list]);
     return names;
   }
   throw InputError{
-      "it does not show which features its categories belong to; delete that last line, and give "
-      "each category as its position in its list, from 0"};
+      "categories in its last line, pandas_categorical, " + doubt +
+      "; delete that line, and give each category as its position in its list, from 0"};
 }
 
 }  // namespace hxai::detail

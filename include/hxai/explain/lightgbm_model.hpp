@@ -37,12 +37,13 @@ inline std::vector<RegressionTree> lightgbm_trees(const LightgbmSection& header,
   const std::size_t outputs = header.count("num_tree_per_iteration", 1, max_lightgbm_trees);
   const std::size_t output = options.output_among(outputs);
   std::vector<RegressionTree> trees;
+  std::size_t codes_left = LightgbmTree::max_codes;
   std::size_t count = 0;
   for (bool is_over = header.is_last(); !is_over; ++count) {
     if (count == max_lightgbm_trees) throw InputError{concat("it has more than ", count, " trees")};
     at_place("tree " + std::to_string(count), [&] {
       const LightgbmSection saved{text};
-      if (count % outputs == output) trees.push_back(LightgbmTree{saved}.take());
+      if (count % outputs == output) trees.push_back(LightgbmTree{saved, codes_left}.take());
       is_over = saved.is_last();
     });
   }
@@ -90,13 +91,7 @@ inline TreeModel parse_lightgbm(std::string_view text, const ModelOptions& optio
   constexpr auto nowhere = std::string_view::npos;
   if (text.find("\nparameters:") != nowhere && text.find("\nend of parameters") == nowhere)
     throw InputError{R"(it is cut short: "end of parameters" is missing)"};
-  constexpr std::string_view categories = "\npandas_categorical:";
-  if (const auto found = text.find(categories); found != nowhere) {
-    model.category_names = at_place("pandas_categorical", [&] {
-      return detail::category_names_from(text.substr(found + categories.size()),
-                                         header.words("feature_infos", features));
-    });
-  }
+  model.category_names = detail::category_names_from(header, text, features);
   return model;
 }
 

@@ -16,10 +16,13 @@ namespace hxai::detail {
 class LightgbmTree {
  public:
   static constexpr std::size_t max_leaves = 1 << 17;  // as in LightGBM
-  static constexpr std::size_t max_category_words = 1 << 24;
+  static constexpr std::size_t max_codes = 1 << 24;   // in all splits of a model
 
-  explicit LightgbmTree(const LightgbmSection& saved)
-      : splits_{saved.count("num_leaves", 1, max_leaves) - 1}, nodes_(2 * splits_ + 1) {
+  /// It takes its splits' categories from those that the model has left.
+  LightgbmTree(const LightgbmSection& saved, std::size_t& codes_left)
+      : codes_left_{&codes_left},
+        splits_{saved.count("num_leaves", 1, max_leaves) - 1},
+        nodes_(2 * splits_ + 1) {
     if (saved.has("is_linear") && saved["is_linear"] != "0")
       throw InputError{"it has linear leaves (linear_tree), which TreeSHAP cannot explain"};
     for (std::size_t at = splits_;
@@ -45,7 +48,7 @@ class LightgbmTree {
       nodes_[at++].cover = rows;
     if (const std::size_t sets = saved.count("num_cat", 0, splits_); sets > 0) {
       starts_ = saved.numbers<std::size_t>("cat_boundaries", sets + 1);
-      if (!std::ranges::is_sorted(starts_) || starts_.back() > max_category_words)
+      if (!std::ranges::is_sorted(starts_) || starts_.back() > max_codes)
         throw InputError{"a set of categories is out of range"};
       words_ = saved.numbers<std::uint32_t>("cat_threshold", starts_.back());
       is_used_.resize(sets);
@@ -101,13 +104,18 @@ class LightgbmTree {
     std::vector<std::int32_t> codes;
     for (std::size_t word = starts_[set]; word < starts_[set + 1]; ++word) {
       const auto first = static_cast<std::int32_t>(32 * (word - starts_[set]));
-      for (std::uint32_t bits = words_[word]; bits != 0; bits &= bits - 1)
-        codes.push_back(first + std::countr_zero(bits));
+      for (std::uint32_t bits = words_[word]; bits != 0; bits &= bits - 1) {
+        if ((*codes_left_)-- == 0)
+          throw InputError{concat("the splits list more than ", max_codes, " categories")};
+        const std::int32_t code = first + std::countr_zero(bits);
+        if (code == 0) codes.push_back(-1);  // as it truncates -0.5 to 0
+        codes.push_back(code);
+      }
     }
-    if (!codes.empty() && codes.front() == 0) codes.push_back(-1);  // as it truncates -0.5 to 0
     return codes;
   }
 
+  std::size_t* codes_left_;
   std::size_t splits_;
   RegressionTree nodes_;
   // Sets of categories, as bits.

@@ -14,7 +14,7 @@
 
 #include <hxai/core/file.hpp>
 #include <hxai/csv/header.hpp>
-#include <hxai/explain/tree_model.hpp>
+#include <hxai/explain/model_file.hpp>
 
 namespace hxai {
 
@@ -84,8 +84,10 @@ class FeatureReader {
         columns_{feature_columns(header_, model)},
         codes_(columns_.size()) {
     for (std::size_t feature = 0; feature < model.category_names.size(); ++feature) {
-      for (double code = 0; const auto& name : model.category_names[feature])
-        codes_[feature].emplace(name, code++);
+      for (double code = 0; const auto& name : model.category_names[feature]) {
+        const auto [entry, is_new] = codes_[feature].emplace(csv::trimmed(name), code++);
+        if (!is_new) entry->second = in_doubt;
+      }
     }
     decimal_ = decimal ? *decimal : csv::find_decimal_mark(in, header_, columns_);
   }
@@ -130,19 +132,29 @@ class FeatureReader {
   }
 
  private:
+  static constexpr double in_doubt = -1;  ///< In place of a code, as cells are read trimmed.
+
   double value_of(const csv::CsvReader& rows, std::size_t feature) const {
     const std::string_view cell = rows.cells()[columns_[feature]];
     const auto& codes = codes_[feature];
-    if (const auto code = codes.find(cell); code != codes.end()) return code->second;
+    const auto fail = [&](std::string_view why) {
+      rows.fail(concat("column ", quote(header_.names[columns_[feature]]), " holds ", quote(cell),
+                       ", which ", why));
+    };
+    if (const auto code = codes.find(cell); code != codes.end()) {
+      if (code->second == in_doubt) fail("fits several categories that differ only in spaces");
+      return code->second;
+    }
     if (codes.empty() && (cell == "True" || cell == "False")) return cell == "True" ? 1 : 0;
     const auto number = csv::read_number(cell, decimal_);
     if (number && (codes.empty() || std::isnan(*number))) return *number;
     // Pandas writes 3.0 for the category 3 once a column has a missing value.
-    if (const auto code = codes.find(number ? shortest(*number) : ""); code != codes.end())
-      return code->second;
-    rows.fail(concat("column ", quote(header_.names[columns_[feature]]), " holds ", quote(cell),
-                     codes.empty() ? ", which is not a number"
-                                   : ", which is not one of the model's categories"));
+    const auto code = number ? codes.find(shortest(*number)) : codes.end();
+    if (code == codes.end()) {
+      fail(codes.empty() ? "is not a number"
+                         : "is not one of the model's categories; leave it empty if it is missing");
+    }
+    return code->second;
   }
 
   csv::Header header_;

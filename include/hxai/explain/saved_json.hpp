@@ -67,9 +67,9 @@ inline Saved parse_saved(std::string_view bytes) {
       bytes.substr(std::min(bytes.find_first_not_of("\xEF\xBB\xBF \t\r\n"), bytes.size()));
   if (text.starts_with('[') || text.starts_with("booster[")) refuse_dump();
   if (!text.starts_with('{')) {
-    throw InputError{
-        "it is not from XGBoost's save_model under a name that ends in .json or .ubj, nor from "
-        "LightGBM's in UTF-8"};
+    throw InputError{text.empty() ? "it is empty"
+                                  : "it is no saved model, but perhaps a pickle; use save_model, "
+                                    "and in XGBoost a name that ends in .json or .ubj"};
   }
   const std::string json = without_bare_words(bytes);
   JsonEvents builder{bytes.size()};

@@ -79,8 +79,9 @@ struct ModelOptions {
 
   std::size_t output_among(std::size_t outputs) const {
     if (output ? *output < outputs : outputs == 1) return output.value_or(0);
-    throw InputError{concat("it has ", counted(outputs, "output"),
-                            "; give --output or \"output\" as ", outputs == 1 ? "" : "0 to ",
+    if (outputs == 1) throw InputError{concat("it has one output, and so no output ", *output)};
+    throw InputError{concat("it has ", outputs,
+                            " outputs; choose one as the option --output, from 0 to ",
                             outputs - 1)};
   }
 };

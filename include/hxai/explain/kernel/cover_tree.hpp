@@ -31,7 +31,7 @@ class CoverTree {
   };
 
   static std::size_t bytes_for(const RegressionTree& tree) {
-    return tree.size() / 2 * sizeof(Split);
+    return sizeof(CoverTree) + tree.size() / 2 * sizeof(Split);
   }
 
   /// The tree has a split.

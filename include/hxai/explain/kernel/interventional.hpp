@@ -57,8 +57,7 @@ class Interventional final : public Method {
                TableTree::bytes_for(tree, shape.width) <= batch_bytes / 4) {
       narrow_.add(tree, TableTree::bytes_for(tree, shape.width));
     } else {
-      const WideTree& wide = wide_.emplace_back(tree, path);
-      for (const Block& block : background_) baseline_ += weight_ * wide.total(block);
+      baseline_ += weight_ * wide_.emplace_back(tree, background_, path).total();
       largest_.hold(shape);
     }
   }

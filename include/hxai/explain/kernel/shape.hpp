@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include <hxai/explain/ensemble.hpp>
 
@@ -12,8 +12,7 @@ namespace hxai::kernel {
 /// The players on the way from a root to a node, in the order of their first splits.
 class Path {
  public:
-  explicit Path(const Players& players)
-      : players_{&players}, place_of_(static_cast<std::size_t>(players.count())) {}
+  explicit Path(const Players& players) : players_{&players} {}
 
   std::size_t size() const { return size_; }
   std::size_t operator[](std::size_t place) const { return player_at_[place]; }
@@ -21,7 +20,7 @@ class Path {
   /// Keeps a split's player on the path for as long as it lives.
   class Step {
    public:
-    [[gnu::always_inline]] Step(Path& path, const TreeNode& split)
+    Step(Path& path, const TreeNode& split)
         : known{path.size_}, place{path.enter(split)}, path_{&path} {}
     Step(const Step&) = delete;
     Step& operator=(const Step&) = delete;
@@ -37,19 +36,18 @@ class Path {
   };
 
  private:
-  [[gnu::always_inline]] std::size_t enter(const TreeNode& split) {
+  std::size_t enter(const TreeNode& split) {
     const auto player = static_cast<std::uint32_t>(players_->of(split.feature));
-    std::uint32_t& place = place_of_[player];  // stale unless the path agrees
-    if (place >= size_ || player_at_[place] != player) {
-      place = static_cast<std::uint32_t>(size_++);
-      player_at_[place] = player;
-    }
+    std::size_t place = size_;
+    // It does not stop at a match, as where that is could not be foreseen.
+    for (std::size_t at = 0; at < size_; ++at) place = player_at_[at] == player ? at : place;
+    player_at_[place] = player;
+    size_ = std::max(size_, place + 1);
     return place;
   }
 
   const Players* players_;
-  std::vector<std::uint32_t> place_of_;
-  std::vector<std::uint32_t> player_at_ = std::vector<std::uint32_t>(Ensemble::max_depth);
+  std::array<std::uint32_t, Ensemble::max_depth> player_at_{};
   std::size_t size_ = 0;
 };
 

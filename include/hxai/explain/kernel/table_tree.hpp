@@ -37,9 +37,11 @@ class TableTree {
     }
   }
 
-  /// An upper bound on the size of its tables.
+  /// An upper bound on its size.
   static std::size_t bytes_for(const RegressionTree& tree, std::size_t width) {
-    return (tree.size() + 1) / 2 * width * padded(std::size_t{1} << width) * sizeof(float);
+    const std::size_t floats = (tree.size() + 1) / 2 * width * padded(std::size_t{1} << width);
+    return sizeof(TableTree) + tree.size() * sizeof(Edge) +
+           (floats + ahead + max_patterns + max_lanes) * sizeof(float);
   }
 
   double baseline() const { return baseline_; }

@@ -20,12 +20,20 @@ class WideTree {
   /// A bit for each number of players on a leaf's path. One stands for all that no table can hold.
   using Widths = std::uint32_t;
 
-  WideTree(const RegressionTree& tree, Path& path) : tree_{&tree}, widths_(tree.size()) {
-    std::vector<double> covers(Ensemble::max_depth);
-    survey(0, path, covers);
+  WideTree(const RegressionTree& tree, std::span<const Block> background, Path& path)
+      : tree_{&tree}, widths_(tree.size()) {
+    std::vector<double> visits(tree.size());
+    for (const Block& block : background) {
+      for (std::size_t row = 0; row < block.rows(); ++row) total_ += predict(block, row, visits);
+    }
+    std::vector<double> parts(Ensemble::max_depth);
+    survey(0, path, visits, parts);
   }
 
   const TreeNode& node(std::int32_t position) const { return node_at(*tree_, position); }
+
+  /// The sum of its predictions for the background.
+  double total() const { return total_; }
 
   /// Whether a leaf of one of these widths is at or below that node.
   bool has(Widths widths, std::int32_t position) const {
@@ -50,44 +58,49 @@ class WideTree {
     return widths;
   }
 
-  /// The sum of its predictions.
-  double total(const Block& block) const {
-    double sum = 0;
-    for (std::size_t row = 0; row < block.rows(); ++row) {
-      const TreeNode* at = &node(0);
-      while (!at->is_leaf()) at = &node(block.goes_left(row, *at) ? at->left : at->right);
-      sum += at->value;
+ private:
+  /// Counts the row at each node below the root.
+  double predict(const Block& block, std::size_t row, std::vector<double>& visits) const {
+    const TreeNode* at = &node(0);
+    while (!at->is_leaf()) {
+      const std::int32_t child = block.goes_left(row, *at) ? at->left : at->right;
+      ++visits[static_cast<std::size_t>(child)];
+      at = &node(child);
     }
-    return sum;
+    return at->value;
   }
 
- private:
-  /// `covers` has the part of the cover that meets each player of the path.
-  Widths survey(std::int32_t position, Path& path, std::vector<double>& covers) {
+  /// `parts` has the part of the rows that should meet each player of the path. It goes by the
+  /// background, and by the cover where that has few rows. A mix needs one of its two rows to meet.
+  Widths survey(std::int32_t position, Path& path, const std::vector<double>& visits,
+                std::vector<double>& parts) {
     const TreeNode& here = node(position);
     Widths& widths = widths_[static_cast<std::size_t>(position)];
     if (here.is_leaf()) {
       const std::size_t width = std::min(path.size(), too_wide);
       double met = 1;
-      for (const double cover : std::span{covers}.first(path.size())) met *= cover * (2 - cover);
+      for (const double part : std::span{parts}.first(path.size())) met *= part * (2 - part);
       leaves_[width] += 1;
       met_[width] += met;
       return widths = Widths{1} << width;
     }
     const Path::Step step{path, here};
-    const double before = step.is_new() ? 1 : covers[step.place];
-    const double left = cover_ratio(node(here.left), node(here.right));
-    covers[step.place] = before * left;
-    widths = survey(here.left, path, covers);
-    covers[step.place] = before * (1 - left);
-    widths |= survey(here.right, path, covers);
-    covers[step.place] = before;
+    const double before = step.is_new() ? 1 : parts[step.place];
+    const double went_left = visits[static_cast<std::size_t>(here.left)];
+    const double left = (went_left + cover_ratio(node(here.left), node(here.right))) /
+                        (went_left + visits[static_cast<std::size_t>(here.right)] + 1);
+    parts[step.place] = before * left;
+    widths = survey(here.left, path, visits, parts);
+    parts[step.place] = before * (1 - left);
+    widths |= survey(here.right, path, visits, parts);
+    parts[step.place] = before;
     return widths;
   }
 
   static constexpr std::size_t too_wide = LeafTable::max_players + 1;
 
   const RegressionTree* tree_;
+  double total_ = 0;
   std::vector<Widths> widths_;  ///< By node.
   // By width.
   std::array<double, too_wide + 1> leaves_{};
