@@ -230,9 +230,8 @@ class CoverWalk {
             std::size_t row, std::size_t point, std::size_t index) HXAI_IN_KERNEL {
           const typename Set::Floats lean = Set::at(leans + row) * side;
           const typename Set::Floats none{};
-          Set::at(shifts + index) = lean > 0   ? none + if_follows[point]
-                                    : lean < 0 ? none + if_leaves[point]
-                                               : none;
+          Set::at(shifts + index) = (lean > 0 ? none + if_follows[point] : none) +
+                                    (lean < 0 ? none + if_leaves[point] : none);
         });
   }
 

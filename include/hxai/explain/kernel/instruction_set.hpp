@@ -49,6 +49,7 @@ struct Vectors {
   typedef float Stored __attribute__((vector_size(Lanes * sizeof(float)), aligned(4), may_alias));
   // NOLINTEND(modernize-use-using)
 
+  // NOLINTNEXTLINE(readability-non-const-parameter): the result is written to
   [[gnu::always_inline]] static Stored& at(float* first) {
     return *reinterpret_cast<Stored*>(first);
   }

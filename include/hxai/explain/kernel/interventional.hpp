@@ -27,7 +27,7 @@ class Interventional final : public Method {
     Path path{game.players};
     for (const auto& tree : game.model.trees()) sort_in(tree, path);
     narrow_.prepare(game.threads, [this](const auto& tree) {
-      return TableTree{TablePlan{tree, game.players}, background_, weight_};
+      return TableTree{TablePlan{tree, game.players}, background_, weight_, game.set};
     });
   }
 
@@ -69,7 +69,7 @@ class Interventional final : public Method {
     const std::size_t share = (rows.count + threads - 1) / threads;
     rows.sweep(std::min(served, share), [&](const Block& block, Sums& sums) {
       for (const Block& background : background_) {
-        TableWalk by_table{block, background, weight_, sums, game.players, largest_.depth};
+        TableWalk by_table{block, background, weight_, sums, game, largest_.depth};
         PairWalk by_pairs{block, background, weight_, sums, game.players, largest_};
         for (const WideTree& tree : wide_) {
           const WideTree::Widths tabled = tree.tabled(served, background.rows(), game.has_pairs);

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
 
+#include <hxai/explain/kernel/instruction_set.hpp>
 #include <hxai/explain/kernel/quadrature.hpp>
 
 namespace hxai::kernel {
@@ -18,31 +21,40 @@ class LeafTable {
   static constexpr std::size_t max_players = 16;
   /// Quadrature points that are worked on at once.
   static constexpr std::size_t together = 4;
+  using AtPoints = std::array<double, together>;
 
-  /// `background` has the leaf's value times the part of the background with each pattern.
-  void fill(std::span<const double> background, bool has_pairs) {
-    static const Quadrature narrow{2 * together};
-    static const Quadrature wide{max_players};
-    const Quadrature& quadrature = background.size() <= 1U << 2 * together ? narrow : wide;
-    worth_.resize(std::max(worth_.size(), background.size()));
-    for (std::size_t term = 0; term < (has_pairs ? terms_.size() : 2); ++term)
-      terms_[term].assign(background.size(), 0);
-
-    for (std::size_t first = 0; first < quadrature.points.size(); first += together) {
-      std::array<AtPoints, 5> weights{};
-      AtPoints points{};
+  /// Some points t of a quadrature.
+  struct Pass {
+    Pass(std::size_t players, std::size_t first) {
+      const Quadrature quadrature{players};
       for (std::size_t point = 0; point < together; ++point) {
         const double t = points[point] = quadrature.points[first + point];
-        weights[0][point] = quadrature.weights[first + point] / t;
-        weights[1][point] = weights[0][point] / (1 - t);
-        weights[2][point] = weights[0][point] / t;
-        weights[3][point] = weights[1][point] / t;
-        weights[4][point] = weights[3][point] / (1 - t);
+        const std::array scales{1 / t, 1 / (t * (1 - t)), 1 / (t * t), 1 / (t * t * (1 - t)),
+                                1 / (t * t * (1 - t) * (1 - t))};
+        for (std::size_t missed = 0; missed <= max_players; ++missed) {
+          const double absent = quadrature.weights[first + point] * std::pow(1 - t, missed);
+          for (std::size_t term = 0; term < scales.size(); ++term)
+            weights[term][missed][point] = absent * scales[term];
+        }
       }
-      mix(background, worth_.data(), points);
-      for (std::size_t term = 0; term < (has_pairs ? terms_.size() : 2); ++term)
-        integrate(weights[term], terms_[term]);
     }
+
+    AtPoints points{};
+    /// By term, and by how many players a row misses, which must all be absent.
+    std::array<std::array<AtPoints, max_players + 1>, 5> weights{};
+  };
+
+  LeafTable(InstructionSet set, bool has_pairs) : set_{set}, terms_(has_pairs ? 5 : 2) {}
+
+  /// `background` has the leaf's value times the part of the background with each pattern.
+  void fill(std::span<const double> background) {
+    static const std::array<Pass, 3> passes{Pass{2 * together, 0}, Pass{max_players, 0},
+                                            Pass{max_players, together}};
+    within_.resize(std::max(within_.size(), together * background.size()));
+    for (auto& term : terms_) term.assign(background.size(), 0);
+    const bool is_narrow = background.size() <= 1U << 2 * together;
+    for (const Pass& pass : std::span{passes}.subspan(is_narrow ? 0 : 1, is_narrow ? 1 : 2))
+      run_on(set_, *this, &pass, background);
   }
 
   /// The Shapley value of the player with that bit.
@@ -56,46 +68,42 @@ class LeafTable {
            terms_[4][pattern | a | b];
   }
 
- private:
-  using AtPoints = std::array<double, together>;
-
-  /// The leaf's expected worth for each pattern, if each player is present with chance t. Where the
-  /// row meets a player, a background row that misses needs it present. Where the row misses, the
-  /// player must be absent, and the background row must meet it.
-  static void mix(std::span<const double> background, AtPoints* worth, const AtPoints t) {
+  template <class Set>
+  [[gnu::always_inline]] void run(const Pass* pass, std::span<const double> background) {
+    // A sum over subsets: for each set of players, the background that misses no others, times the
+    // chance that those which it misses are present.
     const std::size_t size = background.size();
-    std::size_t bit = 1;
-    if (size <= 64) {
-      for (std::size_t pattern = 0; pattern < size; ++pattern)
-        worth[pattern].fill(background[pattern]);
-    } else {  // by halves, which stay in cache
-      bit = size / 2;
-      mix(background.first(bit), worth, t);
-      mix(background.last(bit), worth + bit, t);
-    }
-    for (; bit < size; bit *= 2) {
-      for (std::size_t pattern = bit; pattern < size; pattern = (pattern + 1) | bit) {
-        const AtPoints meets = worth[pattern - bit];
-        const AtPoints misses = worth[pattern];
-        for (std::size_t point = 0; point < together; ++point) {
-          worth[pattern - bit][point] = meets[point] + t[point] * misses[point];
-          worth[pattern][point] = (1 - t[point]) * meets[point];
-        }
+    // NOLINTBEGIN(modernize-use-auto): it would drop the vector's attributes
+    Vector* const within = reinterpret_cast<Vector*>(within_.data());
+    const Vector t = *reinterpret_cast<const Vector*>(pass->points.data());
+    for (std::size_t set = 0; set < size; set += 2) {
+      within[set] = Vector{} + background[set];
+      within[set + 1] = background[set] + t * background[set + 1];
+      // Each half is joined to the other as soon as it is done, while both are in cache.
+      for (std::size_t half = 2, end = set + 2; (end & half) == 0; half *= 2) {
+        for (std::size_t with = end - half; with < end; ++with)
+          within[with] = within[with - half] + t * within[with];
       }
     }
-  }
 
-  void integrate(const AtPoints weights, std::vector<double>& sums) const {
-    for (std::size_t pattern = 0; pattern < sums.size(); ++pattern) {
-      const AtPoints& worth = worth_[pattern];
-      sums[pattern] += (worth[0] * weights[0] + worth[2] * weights[2]) +
-                       (worth[1] * weights[1] + worth[3] * weights[3]);
+    for (std::size_t term = 0; term < terms_.size(); ++term) {
+      const Vector* weights = reinterpret_cast<const Vector*>(pass->weights[term].data());
+      double* sums = terms_[term].data();
+      for (std::size_t pattern = 0; pattern < size; ++pattern) {
+        const Vector parts = within[size - 1 - pattern] * weights[std::popcount(pattern)];
+        sums[pattern] += (parts[0] + parts[2]) + (parts[1] + parts[3]);
+      }
     }
+    // NOLINTEND(modernize-use-auto)
   }
 
-  std::vector<AtPoints> worth_;
-  /// Integrals of the worth. A derivative in one player's t has two, and in two players' three.
-  std::array<std::vector<double>, 5> terms_;
+ private:
+  using Vector [[gnu::vector_size(sizeof(AtPoints)), gnu::aligned(8), gnu::may_alias]] = double;
+
+  InstructionSet set_;
+  std::vector<double> within_;  ///< By set of players, and then by point.
+  /// Integrals of the leaf's worth. A derivative in one player's t has two, and in two's three.
+  std::vector<std::vector<double>> terms_;
 };
 
 }  // namespace hxai::kernel

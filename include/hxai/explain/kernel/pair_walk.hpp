@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -26,14 +28,14 @@ class PairWalk {
         background_{&background},
         sums_{&sums},
         path_{players},
-        places_(largest.width),
-        mixes_{background.rows(), largest.depth + 1},
-        needs_{background.rows(), largest.depth + 1},
+        is_barred_(largest.width),
+        lists_{background.rows(), 2 * largest.depth + 1},
+        needs_{background.rows(), largest.width},
+        needed_(background.rows()),
         gains_(background.rows()),
         order_{Eigen::MatrixXd::Zero(static_cast<Eigen::Index>(largest.width) + 3,
                                      static_cast<Eigen::Index>(largest.width) + 3)} {
-    for (std::size_t row = 0; row < background.rows(); ++row)
-      mixes_[0][row] = {static_cast<std::uint16_t>(row), 0};
+    std::iota(lists_[0], lists_[0] + background.rows(), std::uint16_t{0});
     for (Eigen::Index after = 0; after + 2 < order_.rows(); ++after) {
       double chance = weight / static_cast<double>(after + 1);
       for (Eigen::Index before = 0; before + 2 < order_.cols(); ++before) {
@@ -47,118 +49,107 @@ class PairWalk {
   void add(const WideTree& tree, WideTree::Widths widths) {
     tree_ = &tree;
     widths_ = widths;
-    for (row_ = 0; row_ < rows_->rows(); ++row_) visit(tree.node(0), 0, background_->rows(), 0);
+    for (row_ = 0; row_ < rows_->rows() && tree.has(widths, 0); ++row_) {
+      std::ranges::fill(gains_, 0);
+      visit(0, 0, {lists_[0], background_->rows()}, 0);
+    }
   }
 
  private:
-  struct Mix {
-    std::uint16_t row;  ///< Of the background.
-    std::uint16_t needed;
-  };
+  /// Rows of the background.
+  using Mixes = std::span<const std::uint16_t>;
 
-  /// A player on the path.
-  struct Place {
-    std::size_t level = 0;  ///< Below its last split.
-    bool is_barred = false;
-  };
-
-  void visit(const TreeNode& node, std::size_t level, std::size_t count, int barred) {
-    if (node.is_leaf()) {
-      add_leaf(node.value, {mixes_[level], count}, barred);
-      return;
-    }
+  /// Gives what the leaves from here down take from each barred player.
+  double visit(std::int32_t position, std::size_t level, Mixes mixes, int barred) {
+    if (mixes.empty() || !tree_->has(widths_, position)) return 0;
+    const TreeNode& node = tree_->node(position);
+    if (node.is_leaf()) return add_leaf(node.value, mixes, barred);
+    __builtin_prefetch(&tree_->node(node.left));
+    __builtin_prefetch(&tree_->node(node.right));
     const Path::Step step{path_, node};
-    const Place above = step.is_new() ? Place{} : places_[step.place];
-    const Test test{node};
-    const bool row_goes_left = rows_->goes_left(row_, node);
-    for (const bool left : {true, false}) {
-      const std::int32_t child = left ? node.left : node.right;
-      if (!tree_->has(widths_, child)) continue;
-      const Place below{level + 1, above.is_barred || row_goes_left != left};
-      places_[step.place] = below;
-      if (const std::size_t kept = follow(test, left, {mixes_[level], count}, above, below))
-        visit(tree_->node(child), level + 1, kept,
-              barred + (below.is_barred && !above.is_barred ? 1 : 0));
+    const bool left = rows_->goes_left(row_, node);
+    const std::int32_t own = left ? node.left : node.right;
+    const std::int32_t other = left ? node.right : node.left;
+    std::uint16_t* needs = needs_[step.place];
+    const Mixes parted = going(node, !left, mixes, needs, lists_[2 * level + 1]);
+    if (is_barred_[step.place] != 0) {  // so each mix goes its background row's way
+      return visit(own, level + 1, going(node, left, mixes, needs, lists_[2 * level + 2]), barred) +
+             visit(other, level + 1, parted, barred);
     }
-    places_[step.place] = above;
+
+    // Those that part from the row need the player to go its way, and bar it to go the other.
+    double gain = 0;
+    for (const auto mix : parted) {
+      gain -= gains_[mix];
+      needs[mix] = 1;
+      ++needed_[mix];
+    }
+    const double own_loss = visit(own, level + 1, mixes, barred);
+    for (const auto mix : parted) {
+      gain += gains_[mix];
+      needs[mix] = 0;
+      --needed_[mix];
+    }
+    is_barred_[step.place] = 1;
+    const double loss = visit(other, level + 1, parted, barred + 1);
+    is_barred_[step.place] = 0;
+    sums_->of(path_[step.place])[row_] += gain - loss;
+    return own_loss + loss;
   }
 
-  /// How many mixes can take the edge. It has no branch on the data, as none could be foreseen.
-  std::size_t follow(const Test& test, bool left, std::span<const Mix> mixes, Place above,
-                     Place below) const {
-    const std::uint16_t* needed = needs_[above.level];
-    std::uint16_t* needs = needs_[below.level];
-    Mix* next = mixes_[below.level];
-    const unsigned is_barred = below.is_barred ? 1 : 0;
-    std::size_t kept = 0;
-    test.apply(*background_, [&](const auto goes_left) {
-      for (const Mix mix : mixes) {
-        const unsigned before = needed[mix.row];
-        const unsigned now = before | (goes_left(mix.row) != left ? 1U : 0U);
-        needs[mix.row] = static_cast<std::uint16_t>(now);
-        next[kept] = {mix.row, static_cast<std::uint16_t>(mix.needed + now - before)};
-        kept += 1 - (now & is_barred);
+  /// Lists those that go that way, and do not yet need the player. It has no branch on the data, as
+  /// none could be foreseen.
+  [[gnu::always_inline]] Mixes going(const TreeNode& split, bool left, Mixes mixes,
+                                     const std::uint16_t* needs, std::uint16_t* list) const {
+    std::size_t count = 0;
+    Test{split}.apply(*background_, [&](const auto goes_left) HXAI_IN_KERNEL {
+      for (const auto mix : mixes) {
+        list[count] = mix;
+        count += (goes_left(mix) == left ? 1U : 0U) & ~unsigned{needs[mix]};
       }
     });
-    return kept;
+    return {list, count};
   }
 
-  /// Notes what each mix gives to a set of players, which leaves `needed` fewer that are needed and
-  /// only `barred` that are barred, and gives the sum.
-  double weigh(std::span<const Mix> mixes, int needed, int barred) {
-    const double* chances = &order_(2 - needed, 2 + barred);
-    double sum = 0;
-    for (double* gain = gains_.data(); const Mix mix : mixes) sum += * gain++ = chances[mix.needed];
-    return sum;
-  }
+  /// For a set of players, by how many a mix needs, if `needed` of those are in the set and only
+  /// `barred` others are barred.
+  const double* chances(int needed, int barred) const { return &order_(2 - needed, 2 + barred); }
 
-  /// Of the mixes that need all these players.
-  template <class... Needs>
-  double gain_of(std::span<const Mix> mixes, const Needs*... needs) const {
-    double sum = 0;
-    for (const double* gain = gains_.data(); const Mix mix : mixes)
-      sum += *gain++ * (needs[mix.row] & ...);
-    return sum;
-  }
-
-  const std::uint16_t* needs_of(std::size_t place) const { return needs_[places_[place].level]; }
-
-  void add_leaf(double value, std::span<const Mix> mixes, int barred) {
-    const double loss = weigh(mixes, 0, barred - 1);
-    weigh(mixes, 1, barred);
-    for (std::size_t place = 0; place < path_.size(); ++place) {
-      sums_->of(path_[place])[row_] +=
-          value * (places_[place].is_barred ? -loss : gain_of(mixes, needs_of(place)));
-    }
+  double add_leaf(double value, Mixes mixes, int barred) {
     if (sums_->has_pairs()) add_pairs(value, mixes, barred);
+    const double* if_needed = chances(1, barred);
+    const double* if_barred = chances(0, barred - 1);
+    double loss = 0;
+    for (const auto mix : mixes) {
+      gains_[mix] += value * if_needed[needed_[mix]];
+      loss += if_barred[needed_[mix]];
+    }
+    return value * loss;
   }
 
-  void add_pairs(double value, std::span<const Mix> mixes, int barred) {
-    const auto each_pair = [&](bool first_is_barred, bool second_is_barred, const auto& gain) {
-      for (std::size_t a = 0; a < path_.size(); ++a) {
-        if (places_[a].is_barred != first_is_barred) continue;
-        for (std::size_t b = 0; b < (first_is_barred == second_is_barred ? a : path_.size()); ++b) {
-          if (places_[b].is_barred == second_is_barred)
-            sums_->of(path_[a], path_[b])[row_] += value * gain(needs_of(a), needs_of(b));
-        }
+  void add_pairs(double value, Mixes mixes, int barred) const {
+    for (std::size_t a = 0; a < path_.size(); ++a) {
+      for (std::size_t b = 0; b < a; ++b) {
+        const int away = is_barred_[a] + is_barred_[b];
+        const double* chance = chances(2 - away, barred - away);
+        double sum = 0;
+        for (const auto mix : mixes)
+          sum += chance[needed_[mix]] * (needs_[a][mix] + needs_[b][mix] + away == 2 ? 1 : 0);
+        sums_->of(path_[a], path_[b])[row_] += (away == 1 ? -value : value) * sum;
       }
-    };
-    const double both_barred = weigh(mixes, 0, barred - 2);
-    each_pair(true, true, [&](auto /*a*/, auto /*b*/) { return both_barred; });
-    weigh(mixes, 1, barred - 1);
-    each_pair(true, false, [&](auto /*a*/, auto b) { return -gain_of(mixes, b); });
-    weigh(mixes, 2, barred);
-    each_pair(false, false, [&](auto a, auto b) { return gain_of(mixes, a, b); });
+    }
   }
 
   const Block* rows_;
   const Block* background_;
   Sums* sums_;
   Path path_;
-  std::vector<Place> places_;
-  Columns<Mix> mixes_;            ///< By level.
-  Columns<std::uint16_t> needs_;  ///< By level and background row: 1 if it needs that player.
-  std::vector<double> gains_;     ///< By mix.
+  std::vector<int> is_barred_;    ///< By place on the path.
+  Columns<std::uint16_t> lists_;  ///< Of all mixes, and then two for each level.
+  Columns<std::uint16_t> needs_;  ///< By place and mix: 1 if it needs that player.
+  // By mix.
+  std::vector<std::uint16_t> needed_;
+  std::vector<double> gains_;  ///< What the leaves so far gave each player that it then needed.
   /// At (a + 2, b + 2), the weight times a! b! / (a + b + 1)!: the chance that a player comes after
   /// a given others and before b. It is zero for fewer than none.
   Eigen::MatrixXd order_;

@@ -17,8 +17,8 @@ namespace hxai::kernel {
 /// then costs one look-up for each player of each table.
 class TableTree {
  public:
-  /// Counting and filling gain nothing from wider vectors. A background row has that `weight`.
-  TableTree(TablePlan plan, std::span<const Block> background, double weight)
+  /// A background row has that `weight`.
+  TableTree(TablePlan plan, std::span<const Block> background, double weight, InstructionSet set)
       : edges_{std::move(plan.edges)},
         tables_{plan.floats + ahead + max_patterns, 1},
         depth_{plan.shape.depth},
@@ -26,7 +26,7 @@ class TableTree {
     const double centre = plan.shape.mean;
     std::vector<Counts> counts(plan.endings.size());
     for (const Block& block : background) count(block, counts);
-    LeafTable values;
+    LeafTable values{set, false};
     for (std::size_t index = 0; const Edge& edge : edges_) {
       if (edge.players == 0) continue;
       const auto& [first, second, bit] = plan.endings[index];
@@ -95,7 +95,7 @@ class TableTree {
       background[own[pattern]] += value * counts[pattern];
     }
     baseline_ += background[0];
-    values.fill(std::span{background}.first(std::size_t{1} << edge.players), false);
+    values.fill(std::span{background}.first(std::size_t{1} << edge.players));
     for (std::size_t player = 0; player < edge.players; ++player) {
       float* table = tables_[0] + edge.table + player * edge.table_size();
       for (std::size_t pattern = 0; pattern < size; ++pattern)

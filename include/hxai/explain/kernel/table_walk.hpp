@@ -2,9 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include <hxai/explain/kernel/sums.hpp>
+#include <hxai/explain/kernel/method.hpp>
 #include <hxai/explain/kernel/wide_tree.hpp>
 
 namespace hxai::kernel {
@@ -14,15 +15,16 @@ namespace hxai::kernel {
 class TableWalk {
  public:
   /// Each row of the background has that `weight`.
-  TableWalk(const Block& rows, const Block& background, double weight, Sums& sums,
-            const Players& players, std::size_t depth)
+  TableWalk(const Block& rows, const Block& background, double weight, Sums& sums, const Game& game,
+            std::size_t depth)
       : rows_{&rows},
         background_{&background},
         weight_{weight},
         sums_{&sums},
-        path_{players},
+        path_{game.players},
         row_patterns_{rows.rows(), depth + 1},
-        background_patterns_{background.rows(), depth + 1} {}
+        background_patterns_{background.rows(), depth + 1},
+        table_{game.set, game.has_pairs} {}
 
   /// Only the leaves of those widths.
   void add(const WideTree& tree, WideTree::Widths widths, std::int32_t position = 0,
@@ -53,7 +55,7 @@ class TableWalk {
     const double each = value * weight_;
     for (const Pattern pattern : std::span{background_patterns_[level], background_->rows()})
       parts_[static_cast<std::size_t>(pattern)] += each;
-    table_.fill(parts_, sums_->has_pairs());
+    table_.fill(parts_);
 
     const auto credit = [&](double* sums, auto... places) {
       for (const Pattern pattern : std::span{row_patterns_[level], rows_->rows()})

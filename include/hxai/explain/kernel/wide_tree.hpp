@@ -49,10 +49,10 @@ class WideTree {
     for (std::size_t width = 1; width <= LeafTable::max_players; ++width) {
       const auto players = static_cast<double>(width);
       const double values = has_pairs ? players * (players + 1) / 2 : players;
-      const double table = (width > 2 * LeafTable::together ? 1.2 : 0.6) * (6 + players) *
+      const double table = (width > 2 * LeafTable::together ? 0.3 : 0.15) * (6 + players) *
                            static_cast<double>(std::size_t{1} << width);
       const double by_table = leaves_[width] * (table + background + rows * (1 + values / 2));
-      const double by_pairs = met_[width] * rows * background * (8 + values / 4);
+      const double by_pairs = met_[width] * rows * background * (has_pairs ? 10 + values : 10);
       if (by_table < by_pairs) widths |= Widths{1} << width;
     }
     return widths;
