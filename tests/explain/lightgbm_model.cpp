@@ -59,7 +59,10 @@ TEST_CASE_METHOD(LightgbmStump, "LightGBM's objective gives the link") {
 }
 
 TEST_CASE_METHOD(LightgbmStump, "a LightGBM model reads the same after an editor has saved it") {
-  text = "\xEF\xBB\xBF" + std::regex_replace(text, std::regex{"\n"}, " \r\n");
+  change(":null", R"(:[["day", "night"]])");
+  const std::string line_end = GENERATE(as<std::string>{}, " \r\n", "\r");
+  text = "\xEF\xBB\xBF" + std::regex_replace(text, std::regex{"\n"}, line_end);
+  CHECK(parse_model(text).category_names.at(1).size() == 2);
   CHECK(at(0.2) == 2);
 }
 

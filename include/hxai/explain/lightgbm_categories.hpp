@@ -66,12 +66,12 @@ inline std::vector<std::size_t> place_lists(const CategoryNames& lists,
   return placed == lists.size() ? places : std::vector<std::size_t>{};
 }
 
-/// The rest of the line that begins with `key`, if there is one.
+/// The rest of the last line that has `key`, if there is one.
 inline std::string_view line_after(std::string_view text, std::string_view key) {
-  const auto found = text.find(concat('\n', key));
+  const auto found = text.rfind(key);
   if (found == std::string_view::npos) return {};
-  text.remove_prefix(found + 1 + key.size());
-  return text.substr(0, text.find('\n'));
+  text.remove_prefix(found + key.size());
+  return text.substr(0, text.find_first_of("\r\n"));
 }
 
 /// As a CSV file from the same data frame would spell them.
@@ -105,7 +105,7 @@ inline CategoryNames category_names_from(const LightgbmSection& header, std::str
   const auto infos = header.words("feature_infos", count);
   std::vector<SeenFeature> features(infos.begin(), infos.end());
   for (auto declared = line_after(text, "[categorical_feature:"); !declared.empty();) {
-    const auto feature = parse_number<std::size_t>(take_piece(declared, " ,]\r")).value_or(count);
+    const auto feature = parse_number<std::size_t>(take_piece(declared, " ,]")).value_or(count);
     if (feature < count && features[feature].is_unused) features[feature].has_categories = true;
   }
 

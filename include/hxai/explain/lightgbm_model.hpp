@@ -89,7 +89,7 @@ inline TreeModel parse_lightgbm(std::string_view text, const ModelOptions& optio
 
   // Without its end, the names of categories would be read as codes.
   constexpr auto nowhere = std::string_view::npos;
-  if (text.find("\nparameters:") != nowhere && text.find("\nend of parameters") == nowhere)
+  if (text.find("parameters:") != nowhere && text.find("end of parameters") == nowhere)
     throw InputError{R"(it is cut short: "end of parameters" is missing)"};
   model.category_names = detail::category_names_from(header, text, features);
   return model;
