@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(hxai VERSION 0.1.0 LANGUAGES CXX
+project(hxai VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Differentially private explanations of a zone's electricity demand")
 
 option(HXAI_BUILD_EXAMPLES "Build the examples and the hxai command" ${PROJECT_IS_TOP_LEVEL})

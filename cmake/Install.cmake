@@ -11,3 +11,10 @@ install(DIRECTORY include/hxai TYPE INCLUDE)
 install(FILES cmake/hxaiTargets.cmake "${PROJECT_BINARY_DIR}/hxaiConfig.cmake"
   "${PROJECT_BINARY_DIR}/hxaiConfigVersion.cmake" DESTINATION "${package_dir}")
 install(FILES LICENSE TYPE DOC)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_STRIP_FILES ON)
+  include(CPack)
+endif()

@@ -1,12 +1,14 @@
-# shellcheck shell=bash
-# Shared by examples/run, tests/run and .ci/run. It prints to standard error only.
+# shellcheck shell=bash disable=SC2034 # the scripts that source this file use its lists
+# Shared by the scripts that build. It prints to standard error only.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-jobs=$(getconf _NPROCESSORS_ONLN)
-# shellcheck disable=SC2034 # the scripts that source this file use it
-example_packages=(g++ cmake ninja-build pkg-config tzdata libeigen3-dev libxgboost-dev
-  libsodium-dev nlohmann-json3-dev libsqlite3-dev libabsl-dev libmosquitto-dev libcli11-dev
-  libfmt-dev)
+jobs=${HXAI_JOBS:-$(getconf _NPROCESSORS_ONLN)}
+build_tools=(g++ cmake ninja-build pkg-config tzdata)
+libraries=(libeigen3-dev libxgboost-dev libsodium-dev nlohmann-json3-dev libsqlite3-dev libabsl-dev
+  libmosquitto-dev libcli11-dev libfmt-dev)
+test_libraries=(catch2 librapidcheck-dev)
+example_packages=("${build_tools[@]}" "${libraries[@]}")
+libcxx_packages=(clang-19 libc++-19-dev libc++abi-19-dev)
 
 # Installs those of the named Debian packages that are missing. Where it cannot, the build goes on
 # with what is there, and CMake names what is not.

@@ -61,9 +61,11 @@ macro(hxai_define_targets headers)
   if(NOT TARGET fmt::fmt)
     find_package(fmt QUIET)
   endif()
+  find_package(Iconv QUIET)  # part of the C library on Linux, but not on macOS
 
   _hxai_target(core
-    Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::hxai_libsodium Threads::Threads)
+    Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::hxai_libsodium Threads::Threads
+    Iconv::Iconv)
   _hxai_target(hxai hxai::core PkgConfig::hxai_xgboost)
   _hxai_target(sqlite hxai::core SQLite::SQLite3)
   _hxai_target(timezones hxai::core absl::time)

@@ -1,20 +1,18 @@
 find_package(CLI11 REQUIRED)
 
-foreach(example quickstart split_trust own_parts open_parts research governance)
-  add_executable(${example} ${example}.cpp)
-  target_link_libraries(${example} PRIVATE hxai::hxai)
-endforeach()
-
-foreach(example own_model own_forest live_readings)
-  add_executable(${example} ${example}.cpp)
-  target_link_libraries(${example} PRIVATE hxai::core)
-endforeach()
-
-add_executable(gateway gateway.cpp)
-target_link_libraries(gateway PRIVATE hxai::hxai hxai::sqlite)
-
-add_executable(network_in_process network_in_process.cpp)
-target_link_libraries(network_in_process PRIVATE hxai::sqlite)
+# Full optimization would make them take longer to build than they ever run.
+function(add_examples)
+  cmake_parse_arguments(PARSE_ARGV 0 example "" "" LINK)
+  foreach(name IN LISTS example_UNPARSED_ARGUMENTS)
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE ${example_LINK})
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
+endfunction()
+add_examples(quickstart split_trust own_parts open_parts research governance LINK hxai::hxai)
+add_examples(own_model own_forest live_readings LINK hxai::core)
+add_examples(gateway LINK hxai::hxai hxai::sqlite)
+add_examples(network_in_process LINK hxai::sqlite)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp cli/network/*.cpp)
 add_executable(hxai_command ${command_sources})
@@ -23,8 +21,11 @@ target_compile_definitions(hxai_command PRIVATE HXAI_VERSION="${PROJECT_VERSION}
 # Two units of about equal weight compile the library's headers twice, not once for each subcommand.
 set_target_properties(hxai_command PROPERTIES OUTPUT_NAME hxai UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${command_sources} PROPERTIES UNITY_GROUP parties)
-list(FILTER command_sources INCLUDE REGEX "/(explain|history|household|init|meter|paper|plan|study)\\.cpp$")
-set_source_files_properties(${command_sources} PROPERTIES UNITY_GROUP analysis)
+list(FILTER command_sources INCLUDE REGEX "/(explain|history|household|init|meter|paper|plan|simulate|study)\\.cpp$")
+if(NOT HXAI_SANITIZE)
+  set_source_files_properties(${command_sources} PROPERTIES UNITY_GROUP analysis)
+endif()
 if(HXAI_INSTALL)
-  install(TARGETS hxai_command OPTIONAL)
+  set_target_properties(hxai_command PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS hxai_command)
 endif()

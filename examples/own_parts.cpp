@@ -45,7 +45,7 @@ struct RandomizedResponse {
       ticket -= std::abs(shares.steps()[vote]);
       if (ticket < 0) break;
     }
-    if (vote == labels) vote = random.below(labels);
+    if (vote == labels) vote = static_cast<std::size_t>(random.below(labels));
 
     // Whole odds, rounded down, keep the draw exact and on the safe side.
     const auto odds = static_cast<std::uint64_t>(
@@ -100,7 +100,8 @@ class VoteCounter {
     }
     if (cohort_.is_earlier(release)) throw InputError{"the vote has no place for \"no data\""};
     cohort_.admit(release);
-    sum_[vote.label] += 1 + static_cast<double>(sum_.size()) / (vote.scale() - 1);
+    sum_[static_cast<Eigen::Index>(vote.label)] +=
+        1 + static_cast<double>(sum_.size()) / (vote.scale() - 1);
     sum_.array() -= 1 / (vote.scale() - 1);
   }
 

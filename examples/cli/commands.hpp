@@ -19,6 +19,7 @@ Run household_command(CLI::App& command);
 Run paper_command(CLI::App& command);
 Run explain_command(CLI::App& command);
 Run meter_command(CLI::App& command);
+Run simulate_command(CLI::App& command);
 Run init_command(CLI::App& command);
 Run plan_command(CLI::App& command);
 Run enrol_command(CLI::App& command);

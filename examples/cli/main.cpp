@@ -14,8 +14,7 @@ namespace {
 
 int dispatch(int argc, char** argv) {
   CLI::App app{
-      "Which appliances drive a zone's demand, with a proven limit on what anyone learns "
-      "about one household.",
+      "What makes a zone's peak, with a proven limit on what anyone learns about one household.",
       "hxai"};
   app.set_version_flag("--version", HXAI_VERSION);
   app.require_subcommand(0, 1);
@@ -35,6 +34,7 @@ int dispatch(int argc, char** argv) {
   add("ledger", cli::ledger_command, "Show who asked what, at what cost, and what is left");
 
   add("enrol", cli::enrol_command, "Say who a renamed household is, or that it is a new one");
+  add("simulate", cli::simulate_command, "Write simulated homes as meter files, to try things on");
   add("init", cli::init_command, "Draft a zone file for a folder of meter files");
   add("meter", cli::meter_command, "Show a meter file as it was understood");
   add("explain", cli::explain_command, "Exact SHAP values of a tree model (not private)");

@@ -42,20 +42,23 @@ void add_report_option(CLI::App& command, std::optional<std::string>& file) {
 }
 
 void ZoneOptions::declare(CLI::App& command) {
-  auto* simulated = command.add_option("--simulate", simulate, "A simulated zone of N households")
-                        ->transform(whole_number(1, max_cohort))
-                        ->type_name("N");
   command.add_option("--config", config, "A zone file of real households")
-      ->excludes(simulated)
+      ->excludes(declare_town(command, "--simulate"))
       ->type_name("FILE");
-  command.add_option("--seed", seed, "Of the simulated zone and of a study's noise (default 1)")
-      ->transform(whole_number(0, std::numeric_limits<std::uint64_t>::max()))
-      ->type_name("S");
   command
       .add_option("--limits", limits, "Draw each home's most epsilon from a range, such as 0.1,15")
       ->delimiter(',')
       ->expected(2)
       ->type_name("E");
+}
+
+CLI::Option* ZoneOptions::declare_town(CLI::App& command, const std::string& size_flag) {
+  auto* simulated = command.add_option(size_flag, simulate, "A simulated zone of N households")
+                        ->transform(whole_number(1, max_cohort))
+                        ->type_name("N");
+  command.add_option("--seed", seed, "Of the simulated zone and of a study's noise (default 1)")
+      ->transform(whole_number(0, std::numeric_limits<std::uint64_t>::max()))
+      ->type_name("S");
   command
       .add_option("--whole-house", whole_house, "The share of simulated homes that have one meter")
       ->needs(simulated)
@@ -65,6 +68,7 @@ void ZoneOptions::declare(CLI::App& command) {
       ->needs(simulated)
       ->type_name("N");
   add_threads_option(command, threads);
+  return simulated;
 }
 
 study::TownOptions ZoneOptions::town() const {
@@ -191,7 +195,7 @@ void SeriesOptions::declare(CLI::App& command) {
       ->type_name("D");
   command
       .add_option("--wait", wait,
-                  "Days for readings to arrive after a period has ended (default 0)")
+                  "Days for readings to arrive after a period has ended (default 2)")
       ->transform(whole_number(0, 366))
       ->needs(repeated)
       ->type_name("N");

@@ -35,6 +35,8 @@ struct ZoneOptions {
   bool all_notes = false;
 
   void declare(CLI::App& command);
+  /// Only those of a simulated zone. It returns the option for its size.
+  CLI::Option* declare_town(CLI::App& command, const std::string& size_flag);
   hxai::pilot::Zone zone(hxai::pilot::Reader reader = hxai::pilot::Reader::pilot) const;
   hxai::study::TownOptions town() const;
   hxai::pilot::NoteDetail note_detail() const {
@@ -77,7 +79,7 @@ void add_series_options(CLI::App& command, std::optional<std::uint32_t>& answers
 struct SeriesOptions {
   std::optional<std::string> every;
   std::optional<std::string> delta;
-  int wait = 0;
+  std::chrono::days::rep wait = hxai::Repetition{}.wait.count();
 
   void declare(CLI::App& command);
   std::optional<hxai::Repetition> repetition() const;

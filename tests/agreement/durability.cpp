@@ -111,7 +111,7 @@ struct Witnessed {
 
 }  // namespace
 
-TEST_CASE("a process killed at a random moment, 500 times, hands out nothing unpaid") {
+TEST_CASE("a process killed at a random moment, 500 times, hands out nothing unpaid", "[slow]") {
   study::Dice dice{1, 0};
   std::size_t answers = 0;
   for (int ledger = 0; ledger < 50; ++ledger) {

@@ -98,6 +98,7 @@ TEST_CASE_METHOD(UsedLedger, "a truncated or overwritten ledger never opens with
 }
 
 TEST_CASE_METHOD(UsedLedger, "what could not be read back is never stored") {
+  if (std::in_range<std::int64_t>(SIZE_MAX)) return;  // with 32 bits, every cohort can be read back
   const auto endless =
       parties.dealer.approve(parties.grid, {.budget = Epsilon{1}, .min_cohort = SIZE_MAX});
   CHECK_THROWS_WITH(reopen().accept(endless), mentions("min_cohort"));

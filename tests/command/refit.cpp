@@ -15,7 +15,7 @@
 #include "support/times.hpp"
 
 TEST_CASE("on REFIT, the noise-free answers match those taken straight from the readings",
-          "[.data]") {
+          "[.data][slow]") {
   const Scratch home;
   const auto check = [&](const char* kind, const std::vector<double>& expected, double unit,
                          double margin) {
@@ -33,7 +33,7 @@ TEST_CASE("on REFIT, the noise-free answers match those taken straight from the 
   check("drivers", {6.1, 7.1, 4.4, 24.3, 12.6, 14.6, -1.4, 0.3}, 0.001, 0.1);
 }
 
-TEST_CASE("on REFIT, a query is answered once and its next round is denied", "[.data]") {
+TEST_CASE("on REFIT, a query is answered once and its next round is denied", "[.data][slow]") {
   const Scratch home;
   const auto ask = [&](const char* round) {
     return run_hxai({"zone", "--config", data_folder() / "refit/zone.json", "--epsilon", "5",
@@ -46,7 +46,7 @@ TEST_CASE("on REFIT, a query is answered once and its next round is denied", "[.
   CHECK(ask("2").code == 3);
 }
 
-TEST_CASE("on REFIT, split trust gives answers worth acting on", "[.data]") {
+TEST_CASE("on REFIT, split trust gives answers worth acting on", "[.data][slow]") {
   const Scratch home;
   const auto study =
       run_hxai({"study", "--config", data_folder() / "refit/zone.json", "--query", "importance",
@@ -55,7 +55,7 @@ TEST_CASE("on REFIT, split trust gives answers worth acting on", "[.data]") {
   CHECK(study.json()[0]["cosine"]["mean"] >= 0.97);
 }
 
-TEST_CASE("on REFIT, one day's dryers and fridges are what the readings give", "[.data]") {
+TEST_CASE("on REFIT, one day's dryers and fridges are what the readings give", "[.data][slow]") {
   const Scratch home;
   const auto run = [&](std::vector<std::string> words) {
     words.insert(words.end(), {"--config", data_folder() / "refit/zone.json", "--from",
@@ -69,7 +69,7 @@ TEST_CASE("on REFIT, one day's dryers and fridges are what the readings give", "
 }
 
 TEST_CASE("on REFIT, any day and window is within 0.1 W of plain arithmetic on the readings",
-          "[.data]") {
+          "[.data][slow]") {
   using namespace hxai;
   const auto zone = pilot::read_zone_file(data_folder() / "refit/zone.json");
   std::vector<Readings> homes;
@@ -96,7 +96,7 @@ TEST_CASE("on REFIT, any day and window is within 0.1 W of plain arithmetic on t
 }
 
 TEST_CASE("on REFIT's months, a sized cap errs at most twice as much as the best fixed one",
-          "[.data]") {
+          "[.data][slow]") {
   using namespace hxai;
   const auto months =
       study::household_months(pilot::read_zone_file(data_folder() / "refit/zone.json"));
@@ -116,7 +116,7 @@ TEST_CASE("on REFIT's months, a sized cap errs at most twice as much as the best
 }
 
 TEST_CASE("on REFIT, the peak of scattered hours is the readings, also where the clocks change",
-          "[.data]") {
+          "[.data][slow]") {
   using namespace hxai;
   const auto zone = pilot::read_zone_file(data_folder() / "refit/zone.json");
   const TimeZone clock = iana_time_zone("Europe/London");

@@ -146,7 +146,7 @@ TEST_CASE("without data, hxai paper runs the system level") {
   CHECK_THAT(refusal("power"), mentions("household_power_consumption.txt"));
 }
 
-TEST_CASE("on Bike Sharing, the published setting matches an independent rerun", "[.data]") {
+TEST_CASE("on Bike Sharing, the published setting matches an independent rerun", "[.data][slow]") {
   const Scratch folder;
   REQUIRE(run_hxai({"paper", "--out", folder.path(), "--data", data_folder() / "uci", "--sets",
                     "bike", "--seeds", "20"},
@@ -159,7 +159,7 @@ TEST_CASE("on Bike Sharing, the published setting matches an independent rerun",
   CHECK_THAT(results.at("bike,enforced,uniform,20")[0], WithinAbs(0.76, 0.05));
 }
 
-TEST_CASE("on REFIT, private targeting gets 95% of the noise-free reduction", "[.data]") {
+TEST_CASE("on REFIT, private targeting gets 95% of the noise-free reduction", "[.data][slow]") {
   const Scratch folder;
   const auto study =
       run_hxai({"study", "--config", data_folder() / "refit/zone.json", "--resample", "1000",

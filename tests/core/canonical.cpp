@@ -1,3 +1,7 @@
+#include <cmath>
+#include <limits>
+#include <string_view>
+
 #include <hxai/core/canonical.hpp>
 #include <hxai/json/fields.hpp>
 
@@ -30,4 +34,14 @@ TEST_CASE("text that is not UTF-8 cannot be signed") {
   const std::string text = GENERATE("\xFF", "\xC3", "\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80");
   CHECK_THROWS(Json(text).dump());
   CHECK_THROWS_AS(Canonical{text}, InputError);
+}
+
+TEST_CASE("a double is read as std::from_chars reads it") {
+  CHECK(parse_number<double>("-1.5e3") == -1500);
+  CHECK(parse_number<double>(".5") == 0.5);
+  CHECK(parse_number<double>("5e-324") == std::numeric_limits<double>::denorm_min());
+  CHECK(parse_number<double>("-inf") == -HUGE_VAL);
+  for (const char* text : {"", " 1", "1 ", "+1", "0x10", "1,5", "1e", "1e999", "1e-999", "-"})
+    CHECK_FALSE(parse_number<double>(text));
+  CHECK_FALSE(parse_number<double>(std::string_view{"1\0", 2}));
 }

@@ -27,10 +27,11 @@ TEST_CASE("a schedule has whole days, weeks or calendar months, and knows which 
 TEST_CASE("of all periods around a schedule, exactly its own have a place in it") {
   const Period within{"2024-01-20", "2024-04-10"};
   const Schedule schedule{GENERATE(Every::day, Every::week, Every::month), within};
+  const std::chrono::days day{1};
   const std::chrono::days margin{40};
   std::size_t found = 0;
-  for (Day from = within.from() - margin; from < within.to() + margin; ++from) {
-    for (Day to = from; to < from + margin; ++to) {
+  for (Day from = within.from() - margin; from < within.to() + margin; from += day) {
+    for (Day to = from; to < from + margin; to += day) {
       if (const auto index = schedule.index_of({from, to}))
         REQUIRE((*index == found++ && within.contains({from, to})));
     }

@@ -95,7 +95,7 @@ TEST_CASE_METHOD(LightgbmStump, "a LightGBM model that cannot be explained is re
        {"left_child=-1", "left_child=0", "reached twice"},
        {"split_feature=0", "split_feature=2", "unknown feature 2"},
        {"decision_type=2", "decision_type=1", "of categories is missing"},
-       {"num_cat=0", "num_cat=1\ncat_boundaries=0 99999999999", "out of range"},
+       {"num_cat=0", "num_cat=1\ncat_boundaries=0 4000000000", "out of range"},
        {"num_cat=0", "num_cat=0\nnum_cat=0", "repeated"},
        {":null", ":[[1]", "not valid JSON"}}));
   change(from, to);

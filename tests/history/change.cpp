@@ -122,7 +122,7 @@ TEST_CASE("a trend is the least-squares line, and says who had data") {
 
 // The rates are about 1.5% from noise alone, and 4% where days differ. So one seed in 20 would
 // fail.
-TEST_CASE("where nothing changes, a trend is claimed in at most 5% of trials") {
+TEST_CASE("where nothing changes, a trend is claimed in at most 5% of trials", "[slow]") {
   const Course noisy{12};
   const Course exact{12, 1000};
   const auto steady = [&](std::size_t day, study::Dice& /*dice*/, Randomness& random) {

@@ -116,7 +116,8 @@ TEST_CASE("an audit finds no more loss than epsilon, and catches half the noise"
 
 // The noise is the system's. Each bound lies over five deviations from what it is checked against.
 TEST_CASE(
-    "the audit holds through whole boxes, between a full home, a clipped one and an empty one") {
+    "the audit holds through whole boxes, between a full home, a clipped one and an empty one",
+    "[slow]") {
   const Drivers evening{Epsilon{1.5}};
   for (const Scope& scope : {Scope{}, Scope{.sizes_for = Epsilon{6}}}) {
     const double honest = loss_between_boxes<LaplaceSummarizer>(evening, scope);

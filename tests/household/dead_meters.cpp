@@ -21,12 +21,14 @@ struct WiredHome {
     series.values.col(meter).tail(24).setConstant(std::nan(""));
   }
 
-  Eigen::MatrixXd kw_from(const char* day) const {
+  Readings readings() const {
     const Wiring wiring{{{"fridge", "cold"}, {"freezer", "cold"}, {"oven", "cooking"}}, {"mains"}};
     meter::Notes notes;
-    return observe(readings_from(series, wiring, {"cold", "cooking", "other"}, {}, notes),
-                   {.period = Period{day, "2024-03-02"}})
-        .features;
+    return readings_from(series, wiring, {"cold", "cooking", "other"}, {}, notes);
+  }
+
+  Eigen::MatrixXd kw_from(const char* day) const {
+    return observe(readings(), {.period = Period{day, "2024-03-02"}}).features;
   }
 
   meter::Series series{{"fridge", "freezer", "oven", "mains"}, noon_on("2024-03-01") - 12h, 1h};
@@ -46,6 +48,16 @@ TEST_CASE_METHOD(WiredHome,
   dies_on_the_second_day(0);
   dies_on_the_second_day(2);
   CHECK_THROWS_AS(kw_from("2024-03-02"), NoData);
+}
+
+TEST_CASE_METHOD(WiredHome, "a sub-meter's gap costs the causes of the total no hour") {
+  const Scope scope{.period = Period{"2024-03-02", "2024-03-02"},
+                    .model = Causes{},
+                    .reference = Period{"2024-03-01", "2024-03-01"}};
+  dies_on_the_second_day(1);
+  CHECK(observe(readings(), scope).target == Eigen::VectorXd::Constant(48, 10));
+  dies_on_the_second_day(3);
+  CHECK_THROWS_AS(observe(readings(), scope), NoData);
 }
 
 TEST_CASE("a matrix's dead category is unmetered, but zeros beside it alone are no data") {

@@ -5,6 +5,7 @@
 #include <hxai/net/series.hpp>
 
 #include "support/catch.hpp"
+#include "support/parties.hpp"
 #include "support/series.hpp"
 #include "support/street.hpp"
 
@@ -37,10 +38,11 @@ TEST_CASE_METHOD(Street,
         .progress;
   };
 
+  CHECK((run_on("2001-01-03").refusal && calls == 0));  // readings may still be on their way
   boxes[3].reset();
-  CHECK(run_on("2001-01-02").answers.at(0).households == 3);
+  CHECK(run_on("2001-01-04").answers.at(0).households == 3);
   for (std::size_t home = 0; home < 4; ++home) start_box(home);
-  const auto both = run_on("2001-01-03");
+  const auto both = run_on("2001-01-05");
   CHECK((both.fresh == 1 && both.answers.at(1).households == 4 &&
          both.answers[1].mechanism == "gaussian"));
 
@@ -53,4 +55,26 @@ TEST_CASE_METHOD(Street,
     CHECK((accounts_of(ledger).spent() == Epsilon{1000} &&
            accounts_of(ledger).delta_spent() == 1e-8));
   }
+}
+
+TEST_CASE("a series that would outlast its agreement is not begun") {
+  const Parties parties{{.budget = Epsilon{6}, .validity = Period{"2024-01-01", "2024-12-31"}}};
+  const auto until = [&](const char* last) {
+    return net::series_under(
+        parties.agreement.terms(),
+        parties.ask(Drivers{Epsilon{4}}, {.period = Period{"2024-01-01", last}}), {Every::day});
+  };
+  CHECK(until("2024-12-28").scope.series->size() == 363);
+  CHECK_THROWS_WITH(until("2024-12-29"), mentions("due on 2025-01-01"));
+}
+
+TEST_CASE("a series of causes is not begun without a reference") {
+  const Parties parties;
+  Scope scope{.period = Period{"2024-01-01", "2024-12-31"}, .model = Causes{}};
+  const auto begin = [&] {
+    return series_over(parties.ask(Drivers{Epsilon{4}}, scope).request(), Every::month, 0);
+  };
+  CHECK_THROWS_WITH(begin(), mentions("needs a reference"));
+  scope.reference = Period{"2023-01-01", "2023-12-31"};
+  CHECK(begin().scope.series->size() == 12);
 }

@@ -2,6 +2,7 @@
 #include <map>
 
 #include <hxai/pilot/draft.hpp>
+#include <hxai/study/exports.hpp>
 
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
@@ -86,4 +87,45 @@ TEST_CASE_METHOD(DraftedStreet, "what all homes leave open is filled in once, an
   CHECK(format_instant(load(document).timeline().start) == "2024-03-29T23:00:00Z");
   document["households"][1]["stamps"] = "start";
   CHECK(format_instant(load(document).timeline().start) == "2024-03-30T00:00:00Z");
+}
+
+TEST_CASE_METHOD(DraftedStreet, "homes with one meter get causes, and only a named context") {
+  write("a", {{"Mains (W)", "ab"}});
+  const auto weather =
+      folder.write("weather.csv",
+                   "time,Temperature\n2024-03-30 00:00,4\n2024-03-30 01:00,3\n2024-03-30 02:00,1");
+  CHECK_FALSE(draft().zone_file.contains("context"));
+
+  pilot::DraftOptions options{
+      iana_time_zone("UTC"), Period{"2024-03-30", "2024-03-31"}, {}, weather};
+  const Json drafted = pilot::draft_zone(folder.path(), options).zone_file;
+  CHECK_FALSE(drafted.contains("categories"));
+  const auto zone = pilot::read_zone_file(folder.write("zone.json", drafted.dump()));
+  meter::Notes notes;
+  REQUIRE(zone.size() == 1);
+  CHECK(zone.members[0].load({}, notes).context("weather")->col(0).head(3) ==
+        Eigen::Vector3d{4, 3, 1});
+
+  options.context = folder / "a.csv";
+  CHECK_THROWS_WITH(pilot::draft_zone(folder.path(), options), mentions("named like weather"));
+}
+
+TEST_CASE("a town's exports are drafted, and read back as the town") {
+  const Scratch folder;
+  const auto town = study::simulate({.households = 2, .whole_house = 0.5});
+  study::write_exports(town, folder.path());
+  CHECK_THROWS_WITH(study::write_exports(town, folder.path()), mentions("new or an empty folder"));
+
+  const auto draft = pilot::draft_zone(
+      folder / "homes",
+      {iana_time_zone("UTC"), town.conditions().period, {}, folder / "conditions.csv"});
+  const auto zone = pilot::read_zone_file(folder.write("zone.json", draft.zone_file.dump()));
+  for (std::size_t home = 0; home < town.size(); ++home) {
+    meter::Notes notes;
+    const Readings read = zone.members.at(home).load({}, notes);
+    CHECK(read.total().isApprox(town[home].total(), 1e-8));
+    CHECK(read.has_sub_meters() == town[home].has_sub_meters());
+    for (const char* name : {"weather", "price"})
+      CHECK(read.context(name)->isApprox(*town[home].context(name), 1e-8));
+  }
 }

@@ -14,7 +14,7 @@ namespace {
 struct LiveHome : SmallZone {
   LiveHome() {
     document["households"] = Json::parse(R"([{
-      "id": "home", "unit": "W", "units": {"Mains": "Wh"}, "total": "Mains",
+      "id": "home", "unit": "W", "units": {"Mains": "Wh"}, "total": "Mains", "longest_gap": "24h",
       "columns": {"Oven": "cooking", "Fridge": "cold"},
       "mqtt": {"broker": "127.0.0.1", "store": "readings", "topics": {
         "Oven": {"topic": "tele/oven/SENSOR", "field": "ENERGY.Power", "online": "tele/oven/LWT"},
@@ -110,4 +110,14 @@ TEST_CASE_METHOD(LiveHome, "a feed is checked before anything is recorded") {
   CHECK_THROWS_WITH(member(), mentions("is called \"Kettle\""));
   entry()["mqtt"]["topics"]["Kettle"] = "tele/#";
   CHECK_THROWS_WITH(member(), mentions("not one topic"));
+}
+
+TEST_CASE_METHOD(LiveHome, "a power says when its device is gone, or how long a value lasts") {
+  entry().erase("longest_gap");
+  CHECK_THROWS_WITH(member(), mentions("\"Fridge\" would count as on"));
+  entry()["kinds"] = {{"Fridge", "interval"}};
+  CHECK(member().feed->topics.size() == 3);
+  entry().erase("kinds");
+  document["meters"] = {{"longest_gap", "1h"}};
+  CHECK(member().feed->store.settings.longest_gap == 1h);
 }

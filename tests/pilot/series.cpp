@@ -89,7 +89,7 @@ TEST_CASE_METHOD(Monitored,
   CHECK((last.progress.fresh == 15 && last.tally.charged == 1 && last.tally.prepaid == 29 &&
          last.progress.is_up_to_date()));
   for (std::size_t day = 0; const auto& answer : last.progress.answers) {
-    CHECK(answer.households == (day < 10 ? 29 : 30));
+    CHECK(answer.households == (day < 10 ? 29U : 30U));
     const double margin = 0.04 * std::max(1.0, answer.query.question().cap);
     CHECK_THAT(answer["oven"].mean, WithinAbs(0.01 * static_cast<double>(day++ + 20), margin));
   }

@@ -55,7 +55,8 @@ TEST_CASE("Field128 agrees with arithmetic by the bit, where carries are likelie
   const auto limb = [&] {
     constexpr std::array<std::uint64_t, 7> edges{0,           1,           28,         0xFFFF'FFE3,
                                                  0xFFFF'FFE4, 0xFFFF'FFFF, 0xFFFF'FFFF};
-    return dice.chance(0.75) ? edges.at(dice.bits() % edges.size()) : dice.bits() >> 32;
+    return dice.chance(0.75) ? edges.at(static_cast<std::size_t>(dice.bits() % edges.size()))
+                             : dice.bits() >> 32;
   };
   const auto draw = [&] { return SlowElement{limb() << 32 | limb(), limb() << 32 | limb()}; };
   int wrong = 0;

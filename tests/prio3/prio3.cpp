@@ -144,7 +144,7 @@ TEST_CASE("Prio3 rejects a report with any one byte altered") {
     auto report = made.report_of(made.vdaf.valid().encode(made.measurement));
     for (auto* part : {&report.public_share, &report.input_shares.front(),
                        &report.input_shares.back(), &made.nonce}) {
-      auto& byte = (*part)[made.dice.bits() % part->size()];
+      auto& byte = (*part)[static_cast<std::size_t>(made.dice.bits() % part->size())];
       const auto original = std::exchange(byte, prio3::byte(byte + 1 + made.dice.bits() % 255));
       RC_ASSERT(!made.outcome(report));
       byte = original;

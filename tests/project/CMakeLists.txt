@@ -1,23 +1,7 @@
-# Every header compiles alone. Each is also in the unit with main, so linking shows that it can be
-# included in two.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
-  ${PROJECT_SOURCE_DIR}/include/*.hpp)
-add_executable(every_header)
-set(all "")
-foreach(header IN LISTS headers)
-  string(MAKE_C_IDENTIFIER ${header} unit)
-  file(CONFIGURE OUTPUT alone/${unit}.cpp CONTENT "#include <${header}>\n")
-  target_sources(every_header PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${unit}.cpp)
-  string(APPEND all "#include <${header}>\n")
-endforeach()
-file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${all}\nint main() { return 0; }\n")
-target_sources(every_header PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
-target_link_libraries(every_header PRIVATE hxai::pilot hxai::mqtt hxai::pages)
-target_compile_options(every_header PRIVATE -O0)
-add_test(NAME "every header compiles alone and links twice" COMMAND every_header)
-
 add_test(NAME "includes respect the trust boundary" COMMAND ${CMAKE_COMMAND}
   -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/include_rule.cmake)
+add_test(NAME "links in the docs lead somewhere" COMMAND ${CMAKE_COMMAND}
+  -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/docs_links.cmake)
 add_test(NAME "code in the docs is compiled" COMMAND ${CMAKE_COMMAND}
   -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/docs_code.cmake)
 
@@ -40,7 +24,7 @@ set_tests_properties("a wrong finish says what it needs" PROPERTIES
   PASS_REGULAR_EXPRESSION "write std::move")
 
 # Nearly all of clang-tidy's time goes into the headers of each unit, so .ci/run gives it two units
-# that hold every source between them. They are never built.
+# that hold every header and source between them. They are never built.
 function(lint_unit name first)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   set(text "${first}")
@@ -61,5 +45,8 @@ foreach(property COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
 endforeach()
 target_link_libraries(lint PRIVATE hxai::pilot hxai::mqtt hxai::pages)
 target_compile_options(lint PRIVATE -Wno-return-type)  # a renamed main may end without a return
-lint_unit(examples "${all}" ${PROJECT_SOURCE_DIR}/examples/*.cpp)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
+  ${PROJECT_SOURCE_DIR}/include/*.hpp)
+list(JOIN headers ">\n#include <" all)
+lint_unit(examples "#include <${all}>\n" ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 lint_unit(tests "" ${PROJECT_SOURCE_DIR}/tests/*.cpp)

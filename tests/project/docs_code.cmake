@@ -1,4 +1,5 @@
-# Every C++ block in the docs must be an excerpt, spacing aside, of an example or a test.
+# Every C++ block in the docs must be an excerpt, spacing aside, of an example or a test. The
+# walk-throughs compile their own.
 file(GLOB_RECURSE sources ${ROOT}/examples/*.cpp ${ROOT}/examples/*.hpp ${ROOT}/tests/*.cpp)
 set(compiled "")
 foreach(source IN LISTS sources)
@@ -7,7 +8,7 @@ foreach(source IN LISTS sources)
 endforeach()
 string(REGEX REPLACE "[ \n]" "" compiled "${compiled}")
 
-file(GLOB pages ${ROOT}/README.md ${ROOT}/docs/*.md)
+file(GLOB pages ${ROOT}/README.md ${ROOT}/docs/*.md ${ROOT}/docs/reference/*.md)
 foreach(page IN LISTS pages)
   file(READ ${page} text)
   while(text MATCHES "```cpp\n([^`]*)```(.*)")

@@ -32,7 +32,7 @@ study::Oracle with_chargers(const Query& query, std::size_t households, std::siz
 
 // All trials here are seeded. Each margin is at least three standard errors.
 
-TEST_CASE("intervals hold the mean over the homes with data, however many have none") {
+TEST_CASE("intervals hold the mean over the homes with data, however many have none", "[slow]") {
   const auto trust = GENERATE(Trust::local, Trust::split);
   const std::size_t empty = GENERATE(0U, 30U, 70U);
   // As noisy under local trust as 1,000 homes at epsilon 2.
@@ -130,7 +130,8 @@ TEST_CASE("a few homes just past the cap withhold only the claims that they coul
                                   }});
 }
 
-TEST_CASE("where noise hides the chargers from sizing and flags alike, no winner is claimed") {
+TEST_CASE("where noise hides the chargers from sizing and flags alike, no winner is claimed",
+          "[slow]") {
   const auto [trust, epsilon] = GENERATE(table<Trust, double>({{Trust::split, 0.2},
                                                                {Trust::split, 0.5},
                                                                {Trust::split, 0.7},

@@ -24,7 +24,7 @@ TEST_CASE("metrics match values worked out by hand") {
   CHECK_THROWS_AS(study::cosine(values({1}), values({1, 2})), InputError);
 }
 
-TEST_CASE("released means are unbiased and as noisy as predicted, and intervals hold") {
+TEST_CASE("released means are unbiased and as noisy as predicted, and intervals hold", "[slow]") {
   // 14,000 errors; each margin is over 5 standard errors, so false alarms are under 1e-5.
   const std::size_t households = GENERATE(1U, 5U, 30U);
   const auto query = Parties{}.ask(Drivers{Epsilon{2}});
@@ -77,7 +77,8 @@ TEST_CASE("no household answers a rehearsal") {
   CHECK(verdict(accountant, parties.ask(1)) == "answered");
 }
 
-TEST_CASE("intervals cover at 95%, alone and together, and a gap of twice their width is claimed") {
+TEST_CASE("intervals cover at 95%, alone and together, and a gap of twice their width is claimed",
+          "[slow]") {
   // With 20,000 seeded trials of 3 values, each margin is over 3 standard errors: under 1% of seeds
   // fail.
   const auto [trust, households] = GENERATE(table<Trust, std::size_t>(

@@ -75,7 +75,7 @@ double rate_claimed(const study::Oracle& oracle, const Query& query, std::string
 
 // The rates are about 97%, so 300 trials fall under 90% less than once in a million seeds.
 TEST_CASE("in London, causes add up to the peak and match the control group, also in private",
-          "[.data]") {
+          "[.data][slow]") {
   const London dynamic{"dynamic"};
   const std::vector queries{dynamic.ask<Peak>("peak-hours"), dynamic.ask<Drivers>("high-price"),
                             dynamic.ask<Drivers>("low-price")};
@@ -88,7 +88,7 @@ TEST_CASE("in London, causes add up to the peak and match the control group, als
   CHECK(rate_claimed(oracles[1], queries[1], "price", &Claims::negative) >= 0.9);
 }
 
-TEST_CASE("in London, homes that never saw the price do not respond to it", "[.data]") {
+TEST_CASE("in London, homes that never saw the price do not respond to it", "[.data][slow]") {
   const London flat{"flat"};
   for (const auto& oracle :
        flat.oracles({flat.ask<Drivers>("high-price"), flat.ask<Drivers>("low-price")}))
@@ -96,7 +96,7 @@ TEST_CASE("in London, homes that never saw the price do not respond to it", "[.d
 }
 
 TEST_CASE("heating and a response to price that are planted in real homes come back within 10%",
-          "[.data]") {
+          "[.data][slow]") {
   London real{"flat"};
   real.zone.members.resize(20);
   const Readings first = real.zone[0];
@@ -127,7 +127,7 @@ TEST_CASE("heating and a response to price that are planted in real homes come b
 
 // The rate is about 94%, so 200 trials fall under 85% less than once in 10,000 seeds.
 TEST_CASE("in London, weekly answers pooled by season claim that the weather's part falls",
-          "[.data]") {
+          "[.data][slow]") {
   const London london{"dynamic"};
   const pilot::Zone& zone = london.zone;
   const Query year = study::rehearsal_of(Drivers{.epsilon = Epsilon{4}, .cap = 4},

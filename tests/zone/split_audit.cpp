@@ -187,14 +187,14 @@ double audited_loss_of(const Event& event) {
 }  // namespace
 
 // The noise is the system's. Either check fails by chance with a probability under 1e-6.
-TEST_CASE("one aggregator and the entity together learn no more than epsilon") {
+TEST_CASE("one aggregator and the entity together learn no more than epsilon", "[slow]") {
   const double loss = Coalition{false}.audited_loss(1500);
   CAPTURE(loss);
   CHECK(loss <= 2);
   CHECK(loss > 0.5);
 }
 
-TEST_CASE("the audit catches an aggregator that answers again after a restart") {
+TEST_CASE("the audit catches an aggregator that answers again after a restart", "[slow]") {
   CHECK(Coalition{true}.audited_loss(1500) > 2);
 }
 

@@ -39,8 +39,7 @@ class Querier {
   }
 
   /// A query for each day, week or month of the scope's period. The question's epsilon pays for
-  /// them
-  /// all, with a delta if the agreement allows one and that gives less noise.
+  /// them all, with a delta if the agreement allows one and that gives less noise.
   std::vector<Query> ask_every(Every every, const Agreement& agreement, const Question& question,
                                Scope scope) const {
     const Request first = series_over(ask(agreement, question, std::move(scope)).request(), every,

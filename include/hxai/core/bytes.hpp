@@ -60,19 +60,25 @@ class ByteReader {
     return static_cast<std::int64_t>(value);
   }
 
+  /// One that does not fit is the largest, so that a 32-bit machine refuses what others do.
+  std::size_t size() {
+    return static_cast<std::size_t>(
+        std::min<std::uint64_t>(static_cast<std::uint64_t>(integer()), SIZE_MAX));
+  }
+
   std::vector<std::int64_t> integers() {
-    const auto count = static_cast<std::uint64_t>(integer());
+    const std::size_t count = size();
     if (count > rest_.size() / 8) throw InputError{"the message is cut short"};
-    std::vector<std::int64_t> values(static_cast<std::size_t>(count));
+    std::vector<std::int64_t> values(count);
     for (auto& value : values) value = integer();
     return values;
   }
 
   /// Of what `bytes` wrote, without a copy.
   ByteView view() {
-    const auto count = static_cast<std::uint64_t>(integer());
+    const std::size_t count = size();
     if (count > rest_.size()) throw InputError{"the message is cut short"};
-    const auto content = rest_.first(static_cast<std::size_t>(count));
+    const auto content = rest_.first(count);
     rest_ = rest_.subspan(content.size());
     return content;
   }

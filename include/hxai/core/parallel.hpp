@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <exception>
 #include <functional>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -50,8 +51,9 @@ void parallel_for(std::size_t count, const Workers& workers, const Work& work) {
 
   const std::size_t wanted = workers.count();
   {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min(wanted, count)) helpers.emplace_back(run);
+    std::vector<std::future<void>> helpers;  // each waits for its thread as it is destroyed
+    while (helpers.size() + 1 < std::min(wanted, count))
+      helpers.push_back(std::async(std::launch::async, run));
     run();
   }
   if (failure) std::rethrow_exception(failure);

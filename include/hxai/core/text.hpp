@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <charconv>
+#include <clocale>
+#include <cmath>
 #include <cstddef>
+#include <cstdlib>
 #include <iomanip>
 #include <locale>
 #include <memory>
@@ -13,6 +17,10 @@
 #include <string_view>
 #include <system_error>
 #include <vector>
+
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 #include <hxai/core/error.hpp>
 #include <hxai/core/inline.hpp>
@@ -99,6 +107,22 @@ std::optional<Number> parse_number(std::string_view text) {
   const char* const last = std::to_address(text.end());
   const auto [stop, error] = std::from_chars(std::to_address(text.begin()), last, value);
   return error == std::errc{} && stop == last ? std::optional{value} : std::nullopt;
+}
+
+/// In the grammar of `std::from_chars`, which libc++ 19 lacks for a double.
+template <>
+inline std::optional<double> parse_number(std::string_view text) {
+  static const locale_t plain = ::newlocale(LC_ALL_MASK, "C", nullptr);
+  const std::string terminated{text};
+  if (text.empty() || text.starts_with('+') ||
+      text.find_first_of("xX \t\n\v\f\r") != std::string_view::npos)
+    return std::nullopt;
+  char* stop = nullptr;
+  errno = 0;
+  const double value = ::strtod_l(terminated.c_str(), &stop, plain);
+  const bool is_out_of_range = errno == ERANGE && (value == 0 || std::isinf(value));
+  if (is_out_of_range || stop != std::to_address(terminated.end())) return std::nullopt;
+  return value;
 }
 
 /// The text with "?" for each control character, which a terminal would obey rather than show.

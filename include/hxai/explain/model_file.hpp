@@ -15,6 +15,7 @@ inline TreeModel parse_model(std::string_view bytes, const ModelOptions& options
                                     : parse_xgboost(bytes, options);
 }
 
+/// From the file that XGBoost or LightGBM saved. Throws InputError with the cause.
 inline TreeModel read_model(const std::filesystem::path& path, const ModelOptions& options = {}) {
   return at_place(printable(path.string()),
                   [&] { return parse_model(read_file(path, max_model_bytes), options); });

@@ -20,6 +20,7 @@ inline constexpr std::size_t max_model_bytes = std::size_t{512} << 20;
 
 enum class TreeLibrary : std::uint8_t { xgboost, lightgbm };
 
+/// An ensemble with what its file says of it, such as the names of its features.
 struct TreeModel {
   Ensemble ensemble;
   std::vector<std::string> feature_names{};  ///< Empty if it was trained without any.

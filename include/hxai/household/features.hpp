@@ -32,7 +32,7 @@ class Features {
                     std::optional<Period> reference = {})
       : readings_{&readings},
         kw_{readings.kwh() / hours_in(readings.timeline().step)},
-        target_{kw_.rowwise().sum()},
+        target_{readings.total() / hours_in(readings.timeline().step)},
         times_{starts_of(readings.timeline(), kw_.rows())},
         period_{period},
         reference_{reference ? reference : period} {}

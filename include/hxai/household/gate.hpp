@@ -46,7 +46,7 @@ decltype(auto) summarizer_for(const S& own, const Request& request, bool charges
                          asked.as<GaussianMechanism>() != nullptr);
     return S{is_own ? own.with(asked) : own};
   } else {
-    return (own);
+    return (own);  // NOLINT(readability-redundant-parentheses): they make it a reference
   }
 }
 

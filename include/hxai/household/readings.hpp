@@ -71,12 +71,15 @@ class Readings {
     }
   }
 
-  /// Turns some rows of a home's meters, a column each, into its categories.
-  using Summing = std::function<Eigen::MatrixXd(const Eigen::MatrixXd&)>;
+  /// What some rows of a home's meters, a column each, come to.
+  struct Summing {
+    std::function<Eigen::MatrixXd(const Eigen::MatrixXd&)> by_category;
+    std::function<Eigen::VectorXd(const Eigen::MatrixXd&)> demand;  ///< NaN where it is unmetered.
+  };
 
   /// Keeps the meters apart, since which of them are dead depends on the rows that are asked for.
   Readings(Categories categories, Eigen::MatrixXd meters, Summing summing, Timeline timeline)
-      : Readings{std::move(categories), summing(meters), std::move(timeline)} {
+      : Readings{std::move(categories), summing.by_category(meters), std::move(timeline)} {
     meters_ = std::make_shared<const Meters>(Meters{std::move(meters), std::move(summing)});
   }
 
@@ -122,6 +125,13 @@ class Readings {
     return part;
   }
 
+  /// The sum of the categories, or where a sub-meter has a gap, what the home's own meter shows.
+  Eigen::VectorXd total() const {
+    Eigen::VectorXd sum = kwh_.rowwise().sum();
+    if (meters_) sum = sum.array().isNaN().select(meters_->summing.demand(meters_->kwh), sum);
+    return sum;
+  }
+
   /// Null if there is none of that name.
   const Eigen::MatrixXd* context(std::string_view name) const {
     const auto found = context_.find(name);
@@ -148,7 +158,7 @@ class Readings {
       meters.row(row).setConstant(std::nan(""));
       for (auto& [name, values] : context_) values.row(row).setConstant(std::nan(""));
     }
-    kwh_ = meters_ ? meters_->summing(meters) : meters;
+    kwh_ = meters_ ? meters_->summing.by_category(meters) : meters;
     if (meters_)
       meters_ = std::make_shared<const Meters>(Meters{std::move(meters), meters_->summing});
   }

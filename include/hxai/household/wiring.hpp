@@ -60,7 +60,7 @@ class MeterSums {
       : wiring_{std::move(wiring)}, categories_{std::move(categories)}, names_{wiring_.columns()} {}
 
   /// A meter with no reading in these rows is left out, unless no meter of demand has any.
-  Eigen::MatrixXd operator()(const Eigen::MatrixXd& rows) const {
+  Eigen::MatrixXd by_category(const Eigen::MatrixXd& rows) const {
     const auto of_demand = std::ssize(wiring_.category_of_column) + std::ssize(wiring_.total);
     Eigen::MatrixXd kwh = Eigen::MatrixXd::Zero(rows.rows(), std::ssize(categories_.names()));
     if (rows.leftCols(of_demand).array().isNaN().all()) return kwh.setConstant(std::nan(""));
@@ -75,6 +75,11 @@ class MeterSums {
       category_named(Wiring::unmetered).array() += (rest < 0).select(0, rest);
     }
     return kwh;
+  }
+
+  Eigen::VectorXd demand(const Eigen::MatrixXd& rows) const {
+    if (!has_total(rows)) return Eigen::VectorXd::Constant(rows.rows(), meter::missing);
+    return demand_of(with_dead_as_zero(rows));
   }
 
   /// Throws InputError if the total cannot be what the wiring says. A few such steps are faults.
@@ -114,7 +119,7 @@ class MeterSums {
     return sum;
   }
 
-  Eigen::ArrayXd unmetered_load(const Eigen::MatrixXd& meters) const {
+  Eigen::VectorXd demand_of(const Eigen::MatrixXd& meters) const {
     // Meters differ on whether generation and export count as negative.
     const auto size_of = [&](const std::vector<std::string>& names) -> Eigen::VectorXd {
       const Eigen::VectorXd sum = sum_of(meters, names);
@@ -123,7 +128,11 @@ class MeterSums {
                  ? -sum
                  : sum;
     };
-    return sum_of(meters, wiring_.total) + size_of(wiring_.generation) - size_of(wiring_.exported) -
+    return sum_of(meters, wiring_.total) + size_of(wiring_.generation) - size_of(wiring_.exported);
+  }
+
+  Eigen::ArrayXd unmetered_load(const Eigen::MatrixXd& meters) const {
+    return demand_of(meters) -
            meters.leftCols(std::ssize(wiring_.category_of_column)).rowwise().sum();
   }
 
@@ -146,7 +155,10 @@ inline Readings readings_from(const meter::Series& series, const Wiring& wiring,
     meters.col(column++) = series.column(name);
   const detail::MeterSums sums{wiring, categories};
   sums.check_total(meters, notes, faults);
-  Readings readings{categories, std::move(meters), sums, {series.start, series.step, clock}};
+  const Readings::Summing summing{
+      [sums](const Eigen::MatrixXd& rows) { return sums.by_category(rows); },
+      [sums](const Eigen::MatrixXd& rows) { return sums.demand(rows); }};
+  Readings readings{categories, std::move(meters), summing, {series.start, series.step, clock}};
 
   std::map<std::string, Eigen::MatrixXd> contexts;
   for (const auto& [column, player] : wiring.context_of_column) {

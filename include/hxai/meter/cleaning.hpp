@@ -18,7 +18,6 @@
 namespace hxai::meter {
 
 inline constexpr std::chrono::years max_span{50};
-inline constexpr Eigen::Index max_series_values = 20'000'000;
 
 namespace detail {
 
@@ -52,10 +51,7 @@ class Cleaner {
     series_.start =
         start -
         (clock.local(start).time_since_epoch() % settings.step + settings.step) % settings.step;
-    const Eigen::Index steps = (last - series_.start + settings.step - Duration{1}) / settings.step;
-    if (steps > max_series_values / std::ssize(series_.columns))
-      throw InputError{concat("it would make more than ", max_series_values, " values")};
-    series_.values.setConstant(steps, std::ssize(series_.columns), missing);
+    series_.make_room(last - Duration{1});
 
     for (std::size_t index = 0; index < tracks.size(); ++index) {
       for (std::size_t channel = 0; channel < tracks[index].channels.size(); ++channel) {

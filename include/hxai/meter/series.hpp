@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <ostream>
 #include <string>
 #include <utility>
@@ -17,6 +19,8 @@
 
 namespace hxai::meter {
 
+inline constexpr Eigen::Index max_series_values = 20'000'000;
+
 /// Readings as they were understood: a row for each step, with NaN where they do not say.
 struct Series {
   std::vector<std::string> columns{};
@@ -25,6 +29,22 @@ struct Series {
   Eigen::MatrixXd values{};  ///< kWh, or for context the step's mean in its own unit.
   Notes notes{};
   Notes faults{};  ///< The last few that were forgiven.
+
+  /// Of the step that holds a time. It is negative or past the last row outside the series, also
+  /// where an index has 32 bits.
+  Eigen::Index row_at(Moment time) const {
+    constexpr auto most = std::numeric_limits<Eigen::Index>::max();
+    return static_cast<Eigen::Index>(
+        time < start ? -1 : std::min<std::int64_t>((time - start) / step, most));
+  }
+
+  /// Missing values up to and with the step of `last`. Throws InputError if they are too many.
+  void make_room(Moment last) {
+    const Eigen::Index row = row_at(last);
+    if (row >= max_series_values / std::max<Eigen::Index>(1, std::ssize(columns)))
+      throw InputError{concat("it would make more than ", max_series_values, " values")};
+    values.setConstant(row + 1, std::ssize(columns), missing);
+  }
 
   /// An empty column for each name that it lacks.
   void add_missing(const std::vector<std::string>& names) {
@@ -49,12 +69,13 @@ inline Series side_by_side(Series left, const Series& right) {
   const Instant start = std::min((left.values.rows() > 0 ? left : right).start,
                                  (right.values.rows() > 0 ? right : left).start);
   const Instant end = std::max({start, end_of(left), end_of(right)});
+  const Series both{.start = start, .step = left.step};
   Eigen::MatrixXd values = Eigen::MatrixXd::Constant(
-      (end - start) / left.step, left.values.cols() + right.values.cols(), missing);
+      both.row_at(end), left.values.cols() + right.values.cols(), missing);
   for (Eigen::Index column = 0; const Series* part : {&std::as_const(left), &right}) {
     const auto& own = part->values;
     if (own.rows() > 0)
-      values.block((part->start - start) / left.step, column, own.rows(), own.cols()) = own;
+      values.block(both.row_at(part->start), column, own.rows(), own.cols()) = own;
     column += own.cols();
   }
   left.start = start;

@@ -39,7 +39,7 @@ struct Trend {
 
   /// Interval energy falls about as often as it rises.
   bool only_rises(double to_kwh) const {
-    return rises >= 50 * falls && rises >= (largest * to_kwh >= max_kilowatts ? 2 : 12);
+    return rises >= 50 * falls && rises >= (largest * to_kwh >= max_kilowatts ? 2U : 12U);
   }
   /// Such as a counter that starts again each day.
   bool mostly_rises() const { return rises >= 12 && rises >= 8 * falls; }

@@ -1,5 +1,5 @@
 #pragma once
-// What every message travels in. docs/messages.md gives the bytes.
+// What every message travels in. docs/reference/messages.md gives the bytes.
 
 #include <array>
 #include <chrono>

@@ -33,7 +33,7 @@ inline Agreement pick(std::vector<Agreement> agreements, std::string_view id) {
   return agreements.front();
 }
 
-inline const std::string offers_row = "offers";
+inline constexpr auto offers_row = "offers";
 
 /// Signed by the dealer that the box was started with, or else accepted before.
 template <DurableLedger L>

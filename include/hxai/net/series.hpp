@@ -23,9 +23,18 @@ struct SeriesAnswer {
 };
 
 /// The first request of a series over a query's period, with what delta the agreement allows.
+/// Throws InputError if the agreement ends first, as homes would pay for answers that never come.
 inline Request series_under(const Terms& terms, const Query& whole, const Repetition& repetition) {
-  return series_over(whole.request(), repetition.every,
-                     repetition.delta.value_or(terms.series_delta()));
+  Request first = series_over(whole.request(), repetition.every,
+                              repetition.delta.value_or(terms.series_delta()));
+  const Day last_due = first.scope.series->days().to() + repetition.wait + std::chrono::days{1};
+  if (terms.validity && last_due > terms.validity->to()) {
+    throw InputError{concat("the series' last ", repetition.every, " is due on ",
+                            format_day(last_due), ", but the agreement ends on ",
+                            format_day(terms.validity->to()),
+                            "; end the series sooner, or get an agreement that lasts longer")};
+  }
+  return first;
 }
 
 namespace detail {

@@ -79,7 +79,7 @@ class Axis {
     int months = 12 * (length / 1800 + 1);
     for (const int fewer : {6, 3, 2, 1}) months = length <= 125 * fewer ? fewer : months;
     std::vector<Tick> ticks;
-    for (Day day = period.from(); day <= period.to(); ++day) {
+    for (Day day = period.from(); day <= period.to(); day += std::chrono::days{1}) {
       const std::chrono::year_month_day date{day};
       const int month = 12 * int{date.year()} + static_cast<int>(unsigned{date.month()}) - 1;
       if (length < 62 ? (day - period.from()).count() % (length / 4 + 1) == 0

@@ -24,6 +24,9 @@ struct DraftOptions {
   /// By the names in `meter::set`, for the homes whose files need them. Stamps and a time zone are
   /// for all, since a file need not show that they are wanted.
   std::map<std::string, std::string> settings{};
+  /// A file of weather or prices for all homes. It is never guessed: one home's own series would
+  /// carry its readings into every other home's answer.
+  std::optional<std::filesystem::path> context{};
 };
 
 struct Draft {
@@ -154,6 +157,24 @@ class HomeDraft {
   meter::Settings settings_;
 };
 
+inline Json draft_context(const std::filesystem::path& file, DraftOptions options,
+                          meter::Notes& notes) {
+  for (const char* name : {"stamps", "timezone"}) options.settings.erase(name);  // the meters'
+  HomeDraft drafted{{file}, options};
+  for (const auto& note : drafted.notes) notes.push_back(note);
+  Json& entry = drafted.entry;
+  if (!entry.contains("context")) {
+    notes.insert(notes.begin(),
+                 quote(file.string()) + " has no column that is named like weather or a price");
+    throw InputError{join(notes, "; ")};
+  }
+  entry["columns"] = entry["context"];
+  entry["file"] = file.string();
+  for (const char* key : {"context", "unit", "kinds", "total", "generation", "export"})
+    entry.erase(key);
+  return entry;
+}
+
 /// Takes out of the entries each setting that all of them have. Files from one source keep one
 /// clock, which some may not show, so for a time zone most will do.
 inline Json shared_settings(Json& households) {
@@ -199,11 +220,14 @@ inline Draft draft_zone(const std::filesystem::path& folder, const DraftOptions&
   Draft draft{Json::object(), {}};
   Json households = Json::array();
   NotePile pile;
+  const auto context = options.context ? std::filesystem::weakly_canonical(*options.context) : "";
+  if (options.context)
+    draft.zone_file["context"] = detail::draft_context(context, options, draft.notes);
   const auto root = std::filesystem::weakly_canonical(std::filesystem::absolute(folder));
   for (const auto& path : detail::tables_in(root, true, draft.notes)) {
     const bool is_folder = std::filesystem::is_directory(path);
     const auto files = is_folder ? detail::tables_in(path, false, draft.notes) : std::vector{path};
-    if (files.empty()) continue;
+    if (files.empty() || path == context) continue;
     const std::string id = printable(path.stem().string());
     detail::HomeDraft home{files, options};
     if (!home.is_usable()) home.notes.emplace_back("it is left out, as no load could be read");
@@ -223,17 +247,19 @@ inline Draft draft_zone(const std::filesystem::path& folder, const DraftOptions&
   const Json shared = detail::shared_settings(households);
   detail::note_open_settings(households, shared, draft.notes);
 
-  draft.zone_file = {
-      {"format", zone_file_format},
-      {"zone", printable(root.filename().string())},
-      {"timezone", options.time_zone ? options.time_zone->name() : "Area/City"},
-      {"categories", usual_categories()},
-      {"period",
-       options.period ? Json(*options.period) : Json{{"from", "YYYY-MM-DD"}, {"to", "YYYY-MM-DD"}}},
-      {"budget", 6.73},
-      {"delta", usual_delta_budget},
-      {"cap_kw", "auto"},
-      {"households", std::move(households)}};
+  draft.zone_file.update(
+      {{"format", zone_file_format},
+       {"zone", printable(root.filename().string())},
+       {"timezone", options.time_zone ? options.time_zone->name() : "Area/City"},
+       {"period", options.period ? Json(*options.period)
+                                 : Json{{"from", "YYYY-MM-DD"}, {"to", "YYYY-MM-DD"}}},
+       {"budget", 6.73},
+       {"delta", usual_delta_budget},
+       {"cap_kw", "auto"},
+       {"households", households}});
+  // Without categories the default model is the one for a single meter.
+  if (std::ranges::any_of(households, [](const Json& home) { return !home["columns"].empty(); }))
+    draft.zone_file["categories"] = usual_categories();
   if (!shared.empty()) draft.zone_file["meters"] = shared;
   if (!options.time_zone) draft.notes.emplace_back(R"(fill in the zone's "timezone")");
   if (!options.period) draft.notes.emplace_back(R"(fill in the "period")");

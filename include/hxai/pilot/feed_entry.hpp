@@ -68,6 +68,18 @@ inline net::HomeFeed feed_from(const Json& json, const std::filesystem::path& fo
   return feed;
 }
 
+/// Silence on a topic may be a steady load or a dead device, and a stored step never changes. So a
+/// power needs a topic that tells which, unless the household has said how long a value lasts.
+inline void check_silence_is_clear(const net::HomeFeed& feed) {
+  for (std::size_t at = 0; const meter::Channel& channel : feed.store.channels) {
+    if (feed.topics[at++].online || !channel.unit || channel.kind != meter::Kind::held) continue;
+    throw InputError{
+        quote(channel.name) +
+        R"( would count as on after its device has died. Give its topic an "online", )"
+        R"(or the household a "longest_gap" that is longer than its devices are silent)"};
+  }
+}
+
 /// Takes the feed's channels out of what a household's files must hold.
 inline void leave_to(const net::HomeFeed& feed, meter::Settings& settings, bool has_files) {
   const auto is_live = [&](const std::string& name) { return feed.has(name); };

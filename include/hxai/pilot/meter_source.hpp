@@ -63,10 +63,9 @@ struct SharedContext {
       for (Eigen::Index at = 0; at < values.cols(); ++at) {
         const Eigen::VectorXd means = series.column(columns[static_cast<std::size_t>(at)]);
         for (Eigen::Index row = 0; row < values.rows(); ++row) {
-          const auto since =
-              readings.timeline().start + row * readings.timeline().step - series.start;
-          if (since.count() >= 0 && since / series.step < means.size())
-            values(row, at) = means[since / series.step];
+          const Eigen::Index from =
+              series.row_at(readings.timeline().start + row * readings.timeline().step);
+          if (from >= 0 && from < means.size()) values(row, at) = means[from];
         }
       }
       if (readings.context(player) == nullptr) readings.add_context(player, values);

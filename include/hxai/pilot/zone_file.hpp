@@ -111,6 +111,7 @@ class ZoneFileReader {
     if (fields.has("meters")) {
       fields.read("meters", [&](const Json& json) {
         for (const auto& [name, value] : json.get<ColumnMap>()) meter::set(meters_, name, value);
+        is_gap_shared_ = json.contains("longest_gap");
       });
     }
     fields.read("households", [&](const Json& entries) {
@@ -234,6 +235,7 @@ class ZoneFileReader {
           "mqtt", [&](const Json& json) { return feed_from(json, folder_, settings); }));
       for (const auto& channel : feed->store.channels) claim(feed->store.folder, channel.name);
       leave_to(*feed, settings, fields.has("file"));
+      if (!fields.has("longest_gap") && !is_gap_shared_) check_silence_is_clear(*feed);
     }
     const auto files =
         feed && !fields.has("file") ? std::vector<std::filesystem::path>{} : files_from(fields);
@@ -267,6 +269,7 @@ class ZoneFileReader {
   Reader reader_;
   meter::Settings meters_;  ///< Of every household that does not give its own.
   std::shared_ptr<const SharedContext> context_;
+  bool is_gap_shared_ = false;
   bool has_own_prices_ = false;
   std::set<std::string> ids_;
   std::set<std::pair<std::filesystem::path, std::string>> claimed_;

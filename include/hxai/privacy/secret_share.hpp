@@ -50,12 +50,8 @@ struct SecretShare {
     const auto opened = opener.open(sealed);
     if (!opened) throw InputError{"the share is damaged, or sealed to another aggregator"};
     ByteReader reader{*opened};
-    SecretShare share{{reader.raw<32>()},
-                      {reader.raw<32>()},
-                      {reader.raw<32>()},
-                      {reader.raw<16>()},
-                      static_cast<std::size_t>(reader.integer()),
-                      reader.integers()};
+    SecretShare share{{reader.raw<32>()}, {reader.raw<32>()}, {reader.raw<32>()},
+                      {reader.raw<16>()}, reader.size(),      reader.integers()};
     if (share.unproven.empty()) share.report = reader.bytes();
     const Signature signature{reader.raw<64>()};
     if (!reader.done() || !verify(share.household, share.digest(recipient), signature)) {

@@ -15,6 +15,7 @@
 
 namespace hxai {
 
+/// Why a query is denied. docs/reference/fields.md says when each is given.
 enum class Reason : std::uint8_t {
   unknown_agreement,
   forged,

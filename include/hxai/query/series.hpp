@@ -23,8 +23,9 @@ struct Repetition {
   /// For all the answers. By default it is `usual_series_delta` where households allow that, and
   /// else 0.
   std::optional<double> delta{};
-  /// After a period has ended, for its readings to arrive. An answer is final, even "no data".
-  std::chrono::days wait{0};
+  /// After a period has ended, for its readings to arrive. An answer is final, even "no data", and
+  /// utilities publish a day's readings on the next day or the one after.
+  std::chrono::days wait{2};
 };
 
 /// For a series: the mechanism that is named, or if that is the default, the library's that a delta
@@ -74,9 +75,19 @@ inline Schedule schedule_of(const Request& request, Every every) {
   return {every, *request.scope.period};
 }
 
-/// The first request of a series over a request's period. Throws InputError if it is malformed.
+/// The first request of a series over a request's period. Throws InputError if it is malformed,
+/// or if its model could learn too little from one period.
 inline Request series_over(const Request& request, Every every, double delta) {
   const Schedule schedule = schedule_of(request, every);
+  const auto needs_more_days = [&](const Caveat& caveat) {
+    return caveat.below != Caveat{}.below && schedule[0].length() < caveat.below;
+  };
+  if (!request.scope.reference &&
+      std::ranges::any_of(request.scope.model.facts().caveats, needs_more_days)) {
+    throw InputError{concat("a series of ", request.scope.model.name(),
+                            " needs a reference, best a year that has ended: against itself, a ",
+                            every, " does not show why it stands out")};
+  }
   return Query{in_series(request.about(schedule[0]), schedule, delta), {}}.request();
 }
 

@@ -25,7 +25,7 @@ struct Conditions {
            2;
   }
 
-  Eigen::Index days() const { return period.length().count(); }
+  Eigen::Index days() const { return static_cast<Eigen::Index>(period.length().count()); }
   Eigen::Index hours() const { return 24 * days(); }
   bool is_weekend(Eigen::Index day) const {
     return std::chrono::weekday{period.from() + std::chrono::days{day}}.iso_encoding() > 5;

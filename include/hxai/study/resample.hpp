@@ -43,7 +43,7 @@ class Resampled {
     if (source.size() == 0) throw InputError{"there is no household to draw from"};
     Dice dice{seed, 0};
     drawn_.resize(households);
-    for (auto& index : drawn_) index = dice.bits() % source.size();
+    for (auto& index : drawn_) index = static_cast<std::size_t>(dice.bits() % source.size());
   }
   Resampled(const P&& source, std::size_t households, std::uint64_t seed) = delete;
 

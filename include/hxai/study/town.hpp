@@ -79,6 +79,7 @@ class Homes {
   double whole_house_;
 };
 
+/// Simulated homes. `town[index]` gives one's `Readings`, with the weather and the price.
 struct Town {
   /// By construction, the appliance that runs furthest above its average from 17:00 to 21:00.
   static constexpr std::string_view peak_driver = "oven";
@@ -96,6 +97,7 @@ struct Town {
   }
 };
 
+/// The same options give the same town. Throws InputError if they are out of range.
 HXAI_INLINE Town simulate(const TownOptions& options = {}) {
   if (options.households == 0 || options.households > max_cohort) {
     throw InputError{

@@ -48,7 +48,8 @@ class TrueCauses {
 
  private:
   Eigen::Index hour_of(const Dataset& data, Eigen::Index row) const {
-    return (data.times.instants[static_cast<std::size_t>(row)] - start_) / std::chrono::hours{1};
+    return static_cast<Eigen::Index>((data.times.instants[static_cast<std::size_t>(row)] - start_) /
+                                     std::chrono::hours{1});
   }
 
   Home home_;

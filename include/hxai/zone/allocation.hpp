@@ -1,6 +1,6 @@
 #pragma once
-// How to spread epsilon, from declared limits and published estimates alone. The proofs are in
-// docs/allocation.md.
+// How to spread epsilon, from declared limits and published estimates alone. docs/privacy.md shows
+// that it is private, and docs/queries.md that it is optimal.
 
 #include <algorithm>
 #include <array>

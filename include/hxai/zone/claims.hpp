@@ -65,6 +65,7 @@ inline double possibly_cut_from_order(const ZoneEstimate& estimate) {
          (estimate.bound.ball() == Ball::l1 ? 1 : std::numbers::sqrt2);
 }
 
+/// The signs and orders that hold together with 95% confidence, whatever was clipped.
 inline Claims claims_of(const ZoneEstimate& estimate) {
   const std::size_t size = estimate.labels.size();
   const double together = estimate.noise.simultaneous_half_width(size);

@@ -40,6 +40,7 @@ struct ZoneEstimate {
     double high;
   };
 
+  /// An aggregator makes one from `mean_of` its sums; docs/reference/api.md shows how.
   ZoneEstimate(Query asked, const Layout& layout, ReleasedMean released_mean)
       : query{std::move(asked)},
         quantity{layout.quantity()},

@@ -70,9 +70,8 @@ struct NoisedSum {
     std::vector<PublicKey> refused;
     for (auto left = is_earlier ? 0 : read_households(reader); left > 0; --left)
       refused.push_back({reader.raw<32>()});
-    NoisedSum sum{
-        {reader.raw<32>()},          {reader.raw<32>()}, static_cast<std::size_t>(reader.integer()),
-        date_from(reader.integer()), reader.integers(),  read_release_ids(reader)};
+    NoisedSum sum{{reader.raw<32>()},          {reader.raw<32>()}, reader.size(),
+                  date_from(reader.integer()), reader.integers(),  read_release_ids(reader)};
     sum.earlier = is_earlier ? sum.cohort.size() : earlier;
     sum.refused = std::move(refused);
     return sum;

@@ -114,6 +114,7 @@ inline Plan plan_as_named(const PlanGoal& goal) {
 
 }  // namespace detail
 
+/// From two of households, epsilon and accuracy, the third. It uses no data.
 inline Plan plan(PlanGoal goal) {
   detail::check(goal);
   if (!goal.series) return detail::plan_as_named(goal);

@@ -53,7 +53,7 @@ inline bool is_earlier_sum(ByteReader& reader, std::int64_t current) {
 }
 
 inline std::size_t read_households(ByteReader& reader) {
-  const auto count = static_cast<std::size_t>(reader.integer());
+  const std::size_t count = reader.size();
   check_cohort_size(count);
   return count;
 }

@@ -116,14 +116,15 @@ struct Store {
     std::vector<Moment> times;
     for (const auto& [day, span] : spans) times.insert(times.end(), {span.first, span.second});
     const auto [first, last] = detail::present_era(std::move(times));
-    make_room(series, first, last);
+    series.start = std::chrono::floor<std::chrono::seconds>(first);
+    series.make_room(last);
 
     std::map<std::uint32_t, Eigen::Index> columns;
     for (const Channel& channel : channels) columns.emplace(step_tag(channel), columns.size());
     each_step([&](const Record& step) {
       const auto column = columns.find(step.tag);
       if (column == columns.end() || step.time < first || step.time > last) return;
-      double& value = series.values((step.time - first) / settings.step, column->second);
+      double& value = series.values(series.row_at(step.time), column->second);
       if (std::isnan(value)) value = step.value;
     });
     return series;
@@ -144,14 +145,6 @@ struct Store {
       channel.list_steps(steps, faults);
     }
     return readings.damaged;
-  }
-
-  static void make_room(Series& series, Moment first, Moment last) {
-    const Eigen::Index rows = (last - first) / series.step + 1;
-    if (rows * series.values.cols() > max_series_values)
-      throw InputError{concat("it would make more than ", max_series_values, " values")};
-    series.start = std::chrono::floor<std::chrono::seconds>(first);
-    series.values.setConstant(rows, series.values.cols(), missing);
   }
 };
 

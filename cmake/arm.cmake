@@ -1,0 +1,14 @@
+# A toolchain for ARM gateways, with Debian's cross compilers. cmake/cross-build fills the system
+# root, and sets HXAI_TRIPLE and CMAKE_SYSROOT.
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES HXAI_TRIPLE)
+string(REGEX MATCH "^[^-]+" CMAKE_SYSTEM_PROCESSOR ${HXAI_TRIPLE})
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_CXX_COMPILER ${HXAI_TRIPLE}-g++)
+set(CMAKE_CXX_FLAGS_INIT -Wno-psabi)  # notes on how GCC 6 passed arguments
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-${CMAKE_SYSTEM_PROCESSOR} -L ${CMAKE_SYSROOT})
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+foreach(kind LIBRARY INCLUDE PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
+set(ENV{PKG_CONFIG_SYSROOT_DIR} ${CMAKE_SYSROOT})
+set(ENV{PKG_CONFIG_LIBDIR} ${CMAKE_SYSROOT}/usr/lib/${HXAI_TRIPLE}/pkgconfig)
