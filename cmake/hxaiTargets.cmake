@@ -31,6 +31,9 @@ macro(_hxai_target name)
     target_link_libraries(${_hxai_real} INTERFACE ${ARGN})
     target_include_directories(${_hxai_real} INTERFACE "${_hxai_headers}")
     target_compile_features(${_hxai_real} INTERFACE cxx_std_20)
+    if(CMAKE_SIZEOF_VOID_P EQUAL 4)  # or fstat fails on a file with a large inode number
+      target_compile_definitions(${_hxai_real} INTERFACE _FILE_OFFSET_BITS=64)
+    endif()
   endif()
 endmacro()
 

@@ -64,8 +64,8 @@ TEST_CASE("a series that would outlast its agreement is not begun") {
         parties.agreement.terms(),
         parties.ask(Drivers{Epsilon{4}}, {.period = Period{"2024-01-01", last}}), {Every::day});
   };
-  CHECK(until("2024-12-28").scope.series->size() == 363);
-  CHECK_THROWS_WITH(until("2024-12-29"), mentions("due on 2025-01-01"));
+  CHECK(until("2024-12-30").scope.series->size() == 365);
+  CHECK_THROWS_WITH(until("2024-12-31"), mentions("its agreement ends"));
 }
 
 TEST_CASE("a series of causes is not begun without a reference") {

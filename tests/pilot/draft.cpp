@@ -89,7 +89,7 @@ TEST_CASE_METHOD(DraftedStreet, "what all homes leave open is filled in once, an
   CHECK(format_instant(load(document).timeline().start) == "2024-03-30T00:00:00Z");
 }
 
-TEST_CASE_METHOD(DraftedStreet, "homes with one meter get causes, and only a named context") {
+TEST_CASE_METHOD(DraftedStreet, "a draft's context is only a file that is named, and no home's") {
   write("a", {{"Mains (W)", "ab"}});
   const auto weather =
       folder.write("weather.csv",
@@ -99,7 +99,6 @@ TEST_CASE_METHOD(DraftedStreet, "homes with one meter get causes, and only a nam
   pilot::DraftOptions options{
       iana_time_zone("UTC"), Period{"2024-03-30", "2024-03-31"}, {}, weather};
   const Json drafted = pilot::draft_zone(folder.path(), options).zone_file;
-  CHECK_FALSE(drafted.contains("categories"));
   const auto zone = pilot::read_zone_file(folder.write("zone.json", drafted.dump()));
   meter::Notes notes;
   REQUIRE(zone.size() == 1);
@@ -107,7 +106,10 @@ TEST_CASE_METHOD(DraftedStreet, "homes with one meter get causes, and only a nam
         Eigen::Vector3d{4, 3, 1});
 
   options.context = folder / "a.csv";
-  CHECK_THROWS_WITH(pilot::draft_zone(folder.path(), options), mentions("named like weather"));
+  CHECK_THROWS_WITH(pilot::draft_zone(folder.path(), options), mentions("has loads"));
+  std::filesystem::create_directory(folder / "b");
+  options.context = folder.write("b/thermostat.csv", folder.read("weather.csv"));
+  CHECK_THROWS_WITH(pilot::draft_zone(folder.path(), options), mentions("a home's folder"));
 }
 
 TEST_CASE("a town's exports are drafted, and read back as the town") {

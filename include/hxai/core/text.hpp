@@ -29,6 +29,9 @@ namespace hxai {
 
 namespace detail {
 
+/// Made before main: a child that is forked while a local static is being made would wait for ever.
+inline const auto c_locale = ::newlocale(LC_ALL_MASK, "C", nullptr);
+
 /// Out of line, since a stream's set-up inlined into every message adds seconds to a build.
 class TextStream : public std::ostringstream {
  public:
@@ -112,14 +115,13 @@ std::optional<Number> parse_number(std::string_view text) {
 /// In the grammar of `std::from_chars`, which libc++ 19 lacks for a double.
 template <>
 inline std::optional<double> parse_number(std::string_view text) {
-  static const locale_t plain = ::newlocale(LC_ALL_MASK, "C", nullptr);
   const std::string terminated{text};
   if (text.empty() || text.starts_with('+') ||
       text.find_first_of("xX \t\n\v\f\r") != std::string_view::npos)
     return std::nullopt;
   char* stop = nullptr;
   errno = 0;
-  const double value = ::strtod_l(terminated.c_str(), &stop, plain);
+  const double value = ::strtod_l(terminated.c_str(), &stop, detail::c_locale);
   const bool is_out_of_range = errno == ERANGE && (value == 0 || std::isinf(value));
   if (is_out_of_range || stop != std::to_address(terminated.end())) return std::nullopt;
   return value;

@@ -79,7 +79,8 @@ class MeterSums {
 
   Eigen::VectorXd demand(const Eigen::MatrixXd& rows) const {
     if (!has_total(rows)) return Eigen::VectorXd::Constant(rows.rows(), meter::missing);
-    return demand_of(with_dead_as_zero(rows));
+    const Eigen::ArrayXd kwh = demand_of(with_dead_as_zero(rows));
+    return (kwh < 0).select(0, kwh);  // as in the sum of the categories
   }
 
   /// Throws InputError if the total cannot be what the wiring says. A few such steps are faults.

@@ -27,10 +27,10 @@ struct SeriesAnswer {
 inline Request series_under(const Terms& terms, const Query& whole, const Repetition& repetition) {
   Request first = series_over(whole.request(), repetition.every,
                               repetition.delta.value_or(terms.series_delta()));
-  const Day last_due = first.scope.series->days().to() + repetition.wait + std::chrono::days{1};
-  if (terms.validity && last_due > terms.validity->to()) {
-    throw InputError{concat("the series' last ", repetition.every, " is due on ",
-                            format_day(last_due), ", but the agreement ends on ",
+  // Not counting the wait, which may be raised once the series is paid for.
+  const Day last = first.scope.series->days().to();
+  if (terms.validity && last >= terms.validity->to()) {
+    throw InputError{concat("the series runs to ", format_day(last), ", but its agreement ends on ",
                             format_day(terms.validity->to()),
                             "; end the series sooner, or get an agreement that lasts longer")};
   }

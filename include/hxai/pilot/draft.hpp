@@ -157,12 +157,18 @@ class HomeDraft {
   meter::Settings settings_;
 };
 
+inline bool is_placeholder(const Json& entry, const std::string& setting) {
+  return entry.value(setting, "").find(" or ") != std::string::npos;
+}
+
 inline Json draft_context(const std::filesystem::path& file, DraftOptions options,
                           meter::Notes& notes) {
   for (const char* name : {"stamps", "timezone"}) options.settings.erase(name);  // the meters'
   HomeDraft drafted{{file}, options};
   for (const auto& note : drafted.notes) notes.push_back(note);
   Json& entry = drafted.entry;
+  if (drafted.is_usable())
+    throw InputError{quote(file.string()) + " has loads, and no home's file can be the context"};
   if (!entry.contains("context")) {
     notes.insert(notes.begin(),
                  quote(file.string()) + " has no column that is named like weather or a price");
@@ -170,8 +176,10 @@ inline Json draft_context(const std::filesystem::path& file, DraftOptions option
   }
   entry["columns"] = entry["context"];
   entry["file"] = file.string();
-  for (const char* key : {"context", "unit", "kinds", "total", "generation", "export"})
-    entry.erase(key);
+  for (const char* key : {"context", "unit", "kinds"}) entry.erase(key);
+  for (const std::string name : meter::setting_names) {
+    if (is_placeholder(entry, name)) notes.push_back("fill in the context's " + quote(name));
+  }
   return entry;
 }
 
@@ -195,9 +203,7 @@ inline Json shared_settings(Json& households) {
 /// A line for each placeholder, which says how to fill it in for all homes at once.
 inline void note_open_settings(const Json& households, const Json& shared, meter::Notes& notes) {
   for (const std::string name : meter::setting_names) {
-    const auto is_open = [&](const Json& entry) {
-      return entry.value(name, "").find(" or ") != std::string::npos;
-    };
+    const auto is_open = [&](const Json& entry) { return is_placeholder(entry, name); };
     const auto homes = static_cast<std::size_t>(std::ranges::count_if(households, is_open));
     if (is_open(shared)) {
       notes.push_back(concat("fill in ", quote(name), R"( once for all homes, under "meters")"));
@@ -228,6 +234,9 @@ inline Draft draft_zone(const std::filesystem::path& folder, const DraftOptions&
     const bool is_folder = std::filesystem::is_directory(path);
     const auto files = is_folder ? detail::tables_in(path, false, draft.notes) : std::vector{path};
     if (files.empty() || path == context) continue;
+    if (has_item(files, context))
+      throw InputError{quote(context.string()) +
+                       " is in a home's folder, so it cannot be the context"};
     const std::string id = printable(path.stem().string());
     detail::HomeDraft home{files, options};
     if (!home.is_usable()) home.notes.emplace_back("it is left out, as no load could be read");
@@ -251,18 +260,19 @@ inline Draft draft_zone(const std::filesystem::path& folder, const DraftOptions&
       {{"format", zone_file_format},
        {"zone", printable(root.filename().string())},
        {"timezone", options.time_zone ? options.time_zone->name() : "Area/City"},
+       {"categories", usual_categories()},
        {"period", options.period ? Json(*options.period)
                                  : Json{{"from", "YYYY-MM-DD"}, {"to", "YYYY-MM-DD"}}},
        {"budget", 6.73},
        {"delta", usual_delta_budget},
        {"cap_kw", "auto"},
        {"households", households}});
-  // Without categories the default model is the one for a single meter.
-  if (std::ranges::any_of(households, [](const Json& home) { return !home["columns"].empty(); }))
-    draft.zone_file["categories"] = usual_categories();
   if (!shared.empty()) draft.zone_file["meters"] = shared;
   if (!options.time_zone) draft.notes.emplace_back(R"(fill in the zone's "timezone")");
   if (!options.period) draft.notes.emplace_back(R"(fill in the "period")");
+  // Only a note: the categories and the model are public, so no reading may choose them.
+  if (std::ranges::all_of(households, [](const Json& home) { return home["columns"].empty(); }))
+    draft.notes.emplace_back("no home shows a sub-meter, so ask with --model causes");
   draft.notes.emplace_back("check each column's category, the budget and the delta");
   return draft;
 }

@@ -235,7 +235,8 @@ class ZoneFileReader {
           "mqtt", [&](const Json& json) { return feed_from(json, folder_, settings); }));
       for (const auto& channel : feed->store.channels) claim(feed->store.folder, channel.name);
       leave_to(*feed, settings, fields.has("file"));
-      if (!fields.has("longest_gap") && !is_gap_shared_) check_silence_is_clear(*feed);
+      const bool records = reader_ == Reader::box || reader_ == Reader::owner;
+      if (records && !fields.has("longest_gap") && !is_gap_shared_) check_silence_is_clear(*feed);
     }
     const auto files =
         feed && !fields.has("file") ? std::vector<std::filesystem::path>{} : files_from(fields);
