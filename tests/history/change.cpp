@@ -92,7 +92,8 @@ TEST_CASE("no difference is claimed that clipping could reverse, or without data
 }
 
 TEST_CASE("no difference is claimed in a cause that is not measured") {
-  const Course course{2, 1000, "default", 1, Causes{}};  // too short for a season
+  // The reference is too short for a season.
+  const Course course{2, 1000, "default", 1, {.model = Causes{}, .reference = first_days(2)}};
   const Change change = change_between(course.answer(0, values({0, 0, 0, 0, 0})),
                                        course.answer(1, values({0.3, 0.3, 0, 0, 0})));
   REQUIRE(change.from.labels[1] == "season");

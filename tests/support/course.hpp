@@ -18,13 +18,14 @@
 /// A daily series in a zone under split trust, whose answers a test dictates.
 struct Course {
   explicit Course(int days, double epsilon = 4, std::string zone = "default", double cap = 1,
-                  const hxai::Model& model = hxai::default_model()) {
+                  hxai::Scope scope = {}) {
+    scope.mechanism = hxai::GaussianMechanism{};
     hxai::Terms terms = with_delta();
     terms.zones = {std::move(zone)};
     terms.trusts = {hxai::Trust::split};
     terms.aggregators = {hxai::SigningKey{}.public_key(), hxai::SigningKey{}.public_key()};
     queries = daily(Parties{terms}, hxai::Drivers{.epsilon = hxai::Epsilon{epsilon}, .cap = cap},
-                    days, {.model = model, .mechanism = hxai::GaussianMechanism{}});
+                    days, std::move(scope));
     enrol(1000);
   }
 
