@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <vector>
 
+#include <hxai/query/series.hpp>
 #include <hxai/study/evaluate.hpp>
 #include <hxai/zone/report.hpp>
+#include <hxai/zone/sizing.hpp>
 
 #include "support/catch.hpp"
 #include "support/parties.hpp"
@@ -157,4 +159,18 @@ TEST_CASE("a cap that few of the households sized is unchecked") {
   };
   CHECK_FALSE(is_unchecked(1000));
   CHECK(is_unchecked(100));
+}
+
+TEST_CASE("a series of peaks that is sized in summer holds a winter of three times the load") {
+  const auto cap_until = [](const Question& question, const char* last) {
+    const auto whole = study::rehearsal_of(
+        question, {.period = Period{"2023-07-01", last}, .trust = Trust::split});
+    const Query sizing{sizing_of(series_over(whole.request(), Every::month, 0)).value(), {}};
+    study::SeededRandomness random{1};
+    const auto summer = oracle_for(sizing, 5000, 0, values({0.5, 0, 0.1, 0.3}), {});
+    return cap_from(study::run_split_trial(summer, sizing, {}, random));
+  };
+  CHECK(cap_until(Peak{Epsilon{6}}, "2024-06-30") == 4);
+  CHECK(cap_until(Peak{Epsilon{6}}, "2023-09-30") == 2);
+  CHECK(cap_until(Drivers{Epsilon{6}}, "2024-06-30") == 1);
 }

@@ -160,8 +160,8 @@ inline void advise_on_headroom(const ZoneEstimate& estimate, std::vector<std::st
   const auto [unused, low, high] = estimate.unused();
   if (low >= 1 || high <= 0) return;  // impossible, so it is all noise
   std::string text =
-      concat("On average, ", percent_range(std::max(low, 0.0), std::min(high, 1.0)),
-             " of the cap of ", estimate.query.question().cap, ' ', estimate.unit, " goes unused.");
+      concat("The mean home leaves ", percent_range(std::max(low, 0.0), std::min(high, 1.0)),
+             " of the cap of ", estimate.query.question().cap, ' ', estimate.unit, " unused.");
   if (high < 0.15) text += " It is tight: large homes are scaled down to it.";
   if (low > 0.7 && estimate.clipped->high < 0.1 && estimate.sizing_epsilon == Epsilon{}) {
     text += " It is loose: a lower cap would cut the noise in proportion.";

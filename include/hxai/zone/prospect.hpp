@@ -45,16 +45,14 @@ inline std::ostream& operator<<(std::ostream& out, const Prospect& prospect) {
     out << "That pays for " << to_string(*prospect.series) << ", with " << prospect.mechanism.name()
         << " noise" << (prospect.is_series_sized ? ", and for sizing the cap" : "") << ".\n";
   }
-  if (prospect.is_series_sized) {
-    out << "At a cap of " << prospect.cap << ", a";
-  } else if (prospect.sizing_epsilon != Epsilon{}) {
-    out << "Of that cost, " << prospect.sizing_epsilon << " would size the cap. At a cap of "
-        << prospect.cap << ", a";
-  } else {
-    out << 'A';
-  }
-  return out << " 95% interval would be ±" << width << " (" << prospect.unit
-             << "), or wider if homes lack data.\n";
+  const bool is_sized_apart = !prospect.is_series_sized && prospect.sizing_epsilon != Epsilon{};
+  if (is_sized_apart) out << "Of that cost, " << prospect.sizing_epsilon << " would size the cap. ";
+  const bool is_cap_open = is_sized_apart || prospect.is_series_sized;
+  out << (is_cap_open ? concat("At a cap of ", prospect.cap, ", a") : "A")
+      << " 95% interval would be ±" << width << " (" << prospect.unit
+      << "), or wider if homes lack data.\n";
+  if (is_cap_open) out << "If the homes need a cap four times that, it is four times as wide.\n";
+  return out;
 }
 
 }  // namespace hxai

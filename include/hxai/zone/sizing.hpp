@@ -3,6 +3,7 @@
 // private histogram of their norms, and the second is asked with the cap that follows from it.
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -52,6 +53,14 @@ inline constexpr double sure_nearby = 0.998;
 inline constexpr double sure_anywhere = 0.9999;
 inline constexpr std::size_t nearby_doublings = 4;
 
+/// Whether later answers are of whole loads in a season that the sizing has not seen.
+inline bool may_outgrow_its_sizing(const Query& sizing) {
+  constexpr std::chrono::days season{92};
+  const auto& series = sizing.scope().series;
+  return series && series->days().length() > season &&
+         sizing.question().facts().values == Values::parts_of_target;
+}
+
 }  // namespace detail
 
 /// Whether a fifth of so many households would stand out in any bin. If not, a cap that is sized to
@@ -79,8 +88,9 @@ inline double cap_from(const ZoneEstimate& sizes) {
     if (share(bin) > (bin - top <= detail::nearby_doublings ? nearly_sure : sure)) top = bin;
   }
   // Under a long tail, a bin that is this full has homes above it that the noise hides.
-  if (sizes.query.question().facts().has_long_tail() && share(top) > 2 * nearly_sure)
-    top = std::min(top + 1, caps.size() - 1);
+  if (sizes.query.question().facts().has_long_tail() && share(top) > 2 * nearly_sure) ++top;
+  if (detail::may_outgrow_its_sizing(sizes.query)) ++top;
+  top = std::min(top, caps.size() - 1);
   // If few have data, a fifth of those might not have shown.
   return sure > detail::least_seen * sizes.with_data->high ? std::max(own, caps[top]) : caps[top];
 }
