@@ -6,6 +6,7 @@
 #include <hxai/meter/file.hpp>
 
 #include "support/catch.hpp"
+#include "support/meters.hpp"
 #include "support/scratch.hpp"
 
 using namespace hxai;
@@ -246,4 +247,14 @@ TEST_CASE("a header's zone, an end at a clock change and an idle counter") {
         "1 2 1");
   CHECK(kwh_of(hourly({"11", "", "11", "12"}), oven_in(Unit::kilowatt_hour, Kind::counter)) ==
         "0 0 1");
+}
+
+TEST_CASE("a price is read with its currency in each cell, or in a row of units") {
+  const std::string table = GENERATE(
+      "time,Mains (kWh),Price,Cost\n2024-03-01 00:00,1,$0.25,$0.25\n2024-03-01 01:00,2,-$0.5,-$1\n",
+      "time;Mains (kWh);Price\n2024-03-01 00:00;1;0,25 €\n2024-03-01 01:00;2;-0,5 €\n",
+      "time,Mains,Price\n,kWh,£\n2024-03-01 00:00,1,0.25\n2024-03-01 01:00,2,-0.5\n");
+  const auto series = read_text(table, {{"timezone", "UTC"}});
+  CHECK(values_of(series, "Price") == "0.25 -0.5");
+  CHECK_THROWS(series.column("Cost"));
 }

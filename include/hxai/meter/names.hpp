@@ -61,6 +61,15 @@ inline bool is_per_energy(std::string_view name) {
   return contains_any(name, {"/kwh", "/ kwh", "/mwh", "per kwh", "per_kwh"});
 }
 
+/// "-$0.02" or "0,16 €" without its currency. Nothing if it shows none.
+inline std::optional<std::string> without_currency(std::string_view cell) {
+  for (const std::string_view sign : {"$", "£", "€"}) {
+    if (const auto at = cell.find(sign); at != std::string_view::npos)
+      return concat(csv::trimmed(cell.substr(0, at)), csv::trimmed(cell.substr(at + sign.size())));
+  }
+  return std::nullopt;
+}
+
 inline bool is_per_area(std::string_view name) {
   return contains_any(name, {"/m²", "/m2", "/m^2"});
 }

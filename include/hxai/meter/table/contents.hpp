@@ -191,8 +191,10 @@ class Contents {
         if (!unit_in(candidate.unit_text) && may_be_load(candidate.unit_text))
           candidate.unit_text = label;
       } else {
+        const bool is_price =
+            context_in(candidate.name) == "price" && std::ranges::any_of(column.values, is_money);
         candidate.is_numeric =
-            !column.is_code && (!column.is_text() || unit_in(candidate.unit_text));
+            !column.is_code && (!column.is_text() || unit_in(candidate.unit_text) || is_price);
       }
       if (!title_unit_.empty() && !unit_in(candidate.unit_text) &&
           may_be_load(candidate.unit_text) && (has_labels() || column.is_measure()))

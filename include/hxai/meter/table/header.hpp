@@ -52,7 +52,7 @@ namespace detail {
 inline bool is_row_of_units(const std::vector<std::string_view>& cells) {
   const auto is_unit = [](std::string_view cell) {
     return csv::is_missing_mark(cell) || cell.starts_with('[') || cell.starts_with('(') ||
-           cell.starts_with("°") || is_bare_unit(cell) ||
+           cell.starts_with("°") || is_bare_unit(cell) || without_currency(cell) == "" ||
            (cell.size() <= 9 && (is_per_energy(cell) || is_per_area(cell)));
   };
   // Under the time there may be its format.

@@ -24,8 +24,13 @@ inline std::pair<std::string_view, std::string_view> split_amount(std::string_vi
 }
 
 inline std::optional<double> read_amount(std::string_view cell, DecimalMark mark) {
-  const auto number = csv::read_number(cell, mark);
-  return number ? number : csv::read_number(split_amount(cell).first, mark);
+  if (const auto number = csv::read_number(cell, mark)) return number;
+  if (const auto money = without_currency(cell)) return csv::read_number(*money, mark);
+  return csv::read_number(split_amount(cell).first, mark);
+}
+
+inline bool is_money(std::string_view cell) {
+  return csv::is_number(without_currency(cell).value_or(""));
 }
 
 inline bool is_amount(std::string_view cell) { return csv::is_number(split_amount(cell).first); }
