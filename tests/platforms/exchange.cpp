@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <hxai/accountant/ica_accountant.hpp>
@@ -81,7 +82,7 @@ struct Platform {
                                    .aggregators = agreement().terms().aggregators,
                                    .delta = 0.01};
       PrivateDataBox box{readings_from(store().series(), wiring, categories(), {}, notes),
-                         LinearShap{}, summarizer, IcaAccountant{policy, home}};
+                         LinearShap{}, std::move(summarizer), IcaAccountant{policy, home}};
       box.accept(agreement());
       const auto release = box.answer(query);
       if (!release) FAIL(release.denial());

@@ -183,6 +183,33 @@ inline Json draft_context(const std::filesystem::path& file, DraftOptions option
   return entry;
 }
 
+/// An entry for each file or subfolder that has loads. `context` is empty if there is none.
+inline Json draft_households(const std::filesystem::path& root,
+                             const std::filesystem::path& context, const DraftOptions& options,
+                             meter::Notes& notes) {
+  Json households = Json::array();
+  NotePile pile;
+  for (const auto& path : tables_in(root, true, notes)) {
+    const bool is_folder = std::filesystem::is_directory(path);
+    const auto files = is_folder ? tables_in(path, false, notes) : std::vector{path};
+    if (files.empty() || path == context) continue;
+    if (has_item(files, context))
+      throw InputError{quote(context.string()) +
+                       " is in a home's folder, so it cannot be the context"};
+    const std::string id = printable(path.stem().string());
+    HomeDraft home{files, options};
+    if (!home.is_usable()) home.notes.emplace_back("it is left out, as no load could be read");
+    for (const auto& note : home.notes) pile.add(id, note);
+    if (!home.is_usable()) continue;
+    home.entry["id"] = id;
+    for (const auto& file : files) home.entry["file"].push_back(file.string());
+    if (files.size() == 1) home.entry["file"] = files.front().string();
+    households.push_back(std::move(home.entry));
+  }
+  std::ranges::move(pile.lines(NoteDetail::by_kind), std::back_inserter(notes));
+  return households;
+}
+
 /// Takes out of the entries each setting that all of them have. Files from one source keep one
 /// clock, which some may not show, so for a time zone most will do.
 inline Json shared_settings(Json& households) {
@@ -224,30 +251,11 @@ inline Draft draft_zone(const std::filesystem::path& folder, const DraftOptions&
   meter::Settings checked;
   for (const auto& [name, value] : options.settings) set(checked, name, value);
   Draft draft{Json::object(), {}};
-  Json households = Json::array();
-  NotePile pile;
   const auto context = options.context ? std::filesystem::weakly_canonical(*options.context) : "";
   if (options.context)
     draft.zone_file["context"] = detail::draft_context(context, options, draft.notes);
   const auto root = std::filesystem::weakly_canonical(std::filesystem::absolute(folder));
-  for (const auto& path : detail::tables_in(root, true, draft.notes)) {
-    const bool is_folder = std::filesystem::is_directory(path);
-    const auto files = is_folder ? detail::tables_in(path, false, draft.notes) : std::vector{path};
-    if (files.empty() || path == context) continue;
-    if (has_item(files, context))
-      throw InputError{quote(context.string()) +
-                       " is in a home's folder, so it cannot be the context"};
-    const std::string id = printable(path.stem().string());
-    detail::HomeDraft home{files, options};
-    if (!home.is_usable()) home.notes.emplace_back("it is left out, as no load could be read");
-    for (const auto& note : home.notes) pile.add(id, note);
-    if (!home.is_usable()) continue;
-    home.entry["id"] = id;
-    for (const auto& file : files) home.entry["file"].push_back(file.string());
-    if (files.size() == 1) home.entry["file"] = files.front().string();
-    households.push_back(std::move(home.entry));
-  }
-  std::ranges::move(pile.lines(NoteDetail::by_kind), std::back_inserter(draft.notes));
+  Json households = detail::draft_households(root, context, options, draft.notes);
   if (households.empty()) {
     draft.notes.insert(draft.notes.begin(),
                        printable(folder.string()) + " holds no CSV files of loads");
