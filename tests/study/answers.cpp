@@ -6,6 +6,7 @@
 
 #include <hxai/query/series.hpp>
 #include <hxai/study/evaluate.hpp>
+#include <hxai/study/report.hpp>
 #include <hxai/zone/report.hpp>
 #include <hxai/zone/sizing.hpp>
 
@@ -173,4 +174,11 @@ TEST_CASE("a series of peaks that is sized in summer holds a winter of three tim
   CHECK(cap_until(Peak{Epsilon{6}}, "2024-06-30") == 4);
   CHECK(cap_until(Peak{Epsilon{6}}, "2023-09-30") == 2);
   CHECK(cap_until(Drivers{Epsilon{6}}, "2024-06-30") == 1);
+}
+
+TEST_CASE("a study gives the error of its cap beside that of the noise") {
+  const auto query = study::rehearsal_of(Drivers{.epsilon = Epsilon{4}, .cap = 1});
+  // A tenth of the homes go from 4.94 kW to 7/8 kW, over four labels.
+  CHECK_THAT(concat(study::evaluate(with_chargers(query, 100, 10), query, {.trials = 1})),
+             mentions("alone has an MAE of 0.1016"));
 }

@@ -43,6 +43,10 @@ inline void print_oracle(std::ostream& out, const Evaluation& evaluation) {
     out << "  The cap of " << evaluation.query.question().cap << ' ' << layout.unit()
         << " scaled down " << counted(evaluation.capped, "household") << ".\n";
   }
+  if (has_cap && evaluation.capped > 0) {
+    out << "  The scores leave out what it cut off, which alone has an MAE of "
+        << format_fixed(evaluation.cut_off.cwiseAbs().mean(), 4) << ".\n";
+  }
   if (evaluation.is_uncapped)
     out << "  This is the mean with no cap, as trials size their own where they can.\n";
   for (const auto& caveat : caveats_of(evaluation.query)) {
