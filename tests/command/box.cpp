@@ -136,10 +136,17 @@ TEST_CASE_METHOD(Deployment,
   entry["kind"] = "interval";
   entry["mqtt"] = {
       {"broker", home.address()},
-      {"store", "b/readings"},
+      {"store", "a.csv/readings"},
       {"topics",
        {{"Oven", in_message("ENERGY.Power.0")}, {"Fridge", in_message("ENERGY.Power.1")}}}};
   save();
+  running.erase("b");
+  CHECK_THAT(run_hxai(words_of("b"), folder.path()).err, mentions("cannot create"));
+  entry["mqtt"]["store"] = "b/readings";
+  save();
+  CHECK_THAT(
+      run_hxai({"box", "check", "--config", folder / "zone.json", "--id", "b"}, folder.path()).err,
+      mentions("no complete reading"));
   start("b");
   const auto notes = [&] { return folder.read("b/notes.txt"); };
   REQUIRE(

@@ -73,12 +73,11 @@ class BoxCommand : public PartyCommand {
 
   int check() const {
     const pilot::Zone zone = source_.zone(pilot::Reader::owner);
-    const pilot::Member& member = member_of(zone);
     meter::Notes notes;
-    member.load(member.policy.service, notes);
+    const Period days =
+        pilot::check_service(member_of(zone), zone.time_zone.day(system_now()), notes);
     print_notes(notes);
-    std::cout << "The meter files have no fault from " << to_string(*member.policy.service)
-              << ".\n";
+    std::cout << "The readings have no fault from " << to_string(days) << ".\n";
     return exit_answered;
   }
 

@@ -39,8 +39,11 @@ inline std::ostream& operator<<(std::ostream& out, const Agreement& agreement) {
   table.add({"", odds_in_words(terms.budget)});
   table.add({"", exception_in_words(terms.delta)});
   for (const auto& [queries, time_of_day, epsilon] : terms.allowances) {
-    table.add({"one query", concat("epsilon ", epsilon, " if ", to_string(queries), ", by ",
-                                   time_of_day.count(), " minutes or more")});
+    table.add(
+        {"one query", concat("epsilon ", epsilon,
+                             queries == QueryClass::specific ? " if it singles out a category"
+                                                             : " if it is general",
+                             ", about times of day of ", time_of_day.count(), " minutes or more")});
   }
   table.add({"one series", terms.most_answers < 2
                                ? "is not allowed"
@@ -52,7 +55,8 @@ inline std::ostream& operator<<(std::ostream& out, const Agreement& agreement) {
   table.add({"mechanisms", parts(terms.mechanisms)});
   table.add({"categories", terms.categories.empty() ? "all" : join(terms.categories)});
   table.add({"finest", concat(terms.finest.time_of_day.count(), " minutes, over ",
-                              terms.finest.period.count(), " days or more")});
+                              counted(static_cast<std::size_t>(terms.finest.period.count()), "day"),
+                              " or more")});
   table.add({"cohort", "at least " + counted(terms.min_cohort, "household")});
   table.add({"in force", terms.validity ? to_string(*terms.validity) : "until it is revoked"});
   table.add({"trust", join(terms.trusts)});

@@ -59,7 +59,7 @@ inline std::vector<std::string> movements_of(const Change& change, const char* u
 
 inline std::string why_unclaimed(const Change& change, const char* what, const char* hidden_by) {
   if (!std::isfinite(change.leeway))
-    return concat("No ", what, " is claimed, as no data can be told from the noise.");
+    return concat("No ", what, " is claimed, as noise hides whether any home has data.");
   if (change.is_withheld())
     return concat("No ", what, " is claimed, as loads past the cap could reverse it.");
   double widest = 0;

@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include <hxai/core/file.hpp>
 #include <hxai/net/home_intake.hpp>
 #include <hxai/net/mqtt.hpp>
 
@@ -23,6 +24,7 @@ class HomeRecorder {
       : feed_{std::move(feed)},
         notes_{[to = std::move(notes)](const std::string& note) { to("live readings: " + note); }},
         broker_{with_password(feed_), notes_} {
+    make_private_folder(feed_.store.folder);  // else the box would pay for "no data" for ever
     for (const HomeTopic& one : feed_.topics) {
       if (one.online)
         broker_.subscribe(*one.online);  // first, to know what a retained value is worth

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -142,6 +143,16 @@ inline meter::Notes check_readings(const Zone& zone, const Workers& workers = {}
     for (const auto& note : by_member[member]) pile.add(zone.members[member].id, note);
   }
   return pile.lines(detail);
+}
+
+/// Loads a member's service period up to `today`, and gives those days. Throws InputError if no
+/// reading lies in them, as its box would pay to send "no data".
+inline Period check_service(const Member& member, Day today, meter::Notes& notes) {
+  const Period& service = member.policy.service.value();
+  const Period days{service.from(), std::clamp(today, service.from(), service.to())};
+  if (!member.load(days, notes).during(days).total().array().isFinite().any())
+    throw InputError{"there is no complete reading from " + to_string(days)};
+  return days;
 }
 
 }  // namespace hxai::pilot

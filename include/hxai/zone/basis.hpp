@@ -49,7 +49,7 @@ inline std::string data_sentence(const ZoneEstimate& estimate) {
   }
   return high < 0.5 ? "There is no data to be seen: at most " + percent(high) +
                           " of the households have any."
-                    : "Noise hides how many households have data: it cannot be told from no data.";
+                    : "Noise hides how many households have data, and there may be no data at all.";
 }
 
 inline std::string cap_name(const ZoneEstimate& estimate) {

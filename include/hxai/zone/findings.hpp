@@ -105,7 +105,7 @@ inline std::string method_of(const ZoneEstimate& estimate) {
 /// The claims, a sentence each, with what is unresolved.
 inline std::vector<std::string> findings(const ZoneEstimate& estimate, const Claims& claims) {
   if (!estimate.shows_data())
-    return {"Nothing is resolved, as no data can be told from the noise."};
+    return {"Nothing is resolved, as noise hides whether any home has data."};
   std::vector<std::string> sentences;
   if (claims.are_withheld) {
     sentences.emplace_back("Claims are withheld where loads past the cap could reverse them.");

@@ -70,15 +70,15 @@ inline TextTable zone_table_of(const ZoneEstimate& estimate, const std::vector<S
   TextTable table{"lrr", {"", "whole zone, " + zone.unit(), "% of the peak"}};
   for (std::size_t row = 0; const Step& step : steps) {
     const auto [mean, low, high] = estimate.for_all(step.value);
-    const bool is_label = row++ < estimate.labels.size();
+    const bool has_share = row++ < estimate.labels.size() && estimate.shows_data();
     if (step.note == not_measured) {
       table.add({step.label, step.note, ""});
       continue;
     }
     std::string of_peak;
     if (const auto part =
-            is_label ? estimate.part_of_total(position_of("label", estimate.labels, step.label))
-                     : std::nullopt) {
+            has_share ? estimate.part_of_total(position_of("label", estimate.labels, step.label))
+                      : std::nullopt) {
       of_peak = concat(scale.number(part->mean), " (", scale.range(part->low, part->high), ')');
     }
     table.add({step.label, concat(zone.number(mean), " (", zone.range(low, high), ')'), of_peak});
