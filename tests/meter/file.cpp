@@ -258,3 +258,11 @@ TEST_CASE("a price is read with its currency in each cell, or in a row of units"
   CHECK(values_of(series, "Price") == "0.25 -0.5");
   CHECK_THROWS(series.column("Cost"));
 }
+
+TEST_CASE("money is no load, and a currency is no decimal mark") {
+  const std::string cells = GENERATE("$2,$0.5", "2,1€50");
+  CHECK_THROWS_WITH(
+      read_text("time,Mains (kWh),Price\n2024-03-01 00:00,1,$0.25\n2024-03-01 01:00," + cells,
+                {{"timezone", "UTC"}}),
+      mentions("neither a number"));
+}

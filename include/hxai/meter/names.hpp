@@ -64,8 +64,11 @@ inline bool is_per_energy(std::string_view name) {
 /// "-$0.02" or "0,16 €" without its currency. Nothing if it shows none.
 inline std::optional<std::string> without_currency(std::string_view cell) {
   for (const std::string_view sign : {"$", "£", "€"}) {
-    if (const auto at = cell.find(sign); at != std::string_view::npos)
-      return concat(csv::trimmed(cell.substr(0, at)), csv::trimmed(cell.substr(at + sign.size())));
+    const auto at = cell.find(sign);
+    if (at == std::string_view::npos) continue;
+    const auto before = csv::trimmed(cell.substr(0, at));
+    const auto after = csv::trimmed(cell.substr(at + sign.size()));
+    if (!has_digit(before) || after.empty()) return concat(before, after);  // "1€50" is not 150
   }
   return std::nullopt;
 }

@@ -4,10 +4,13 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <thread>
 #include <utility>
+
+#include <unistd.h>
 
 #include <hxai/core/file.hpp>
 #include <hxai/net/home_intake.hpp>
@@ -19,12 +22,12 @@ namespace hxai::net {
 /// which it only subscribes, so nothing that happens there shows in the zone.
 class HomeRecorder {
  public:
-  /// `notes` is for the owner alone, and is called on that thread. Only settings make this throw.
+  /// `notes` is for the owner alone, and is called on that thread. No reading makes this throw.
   HomeRecorder(HomeFeed feed, Log notes)
       : feed_{std::move(feed)},
         notes_{[to = std::move(notes)](const std::string& note) { to("live readings: " + note); }},
         broker_{with_password(feed_), notes_} {
-    make_private_folder(feed_.store.folder);  // else the box would pay for "no data" for ever
+    check_folder(feed_.store.folder);
     for (const HomeTopic& one : feed_.topics) {
       if (one.online)
         broker_.subscribe(*one.online);  // first, to know what a retained value is worth
@@ -47,6 +50,14 @@ class HomeRecorder {
     Broker broker = feed.broker;
     if (feed.password_file) broker.read_password(*feed.password_file);
     return broker;
+  }
+
+  /// With nowhere to record, a box would pay for "no data" for ever. This goes by permissions
+  /// alone, as free space and the files' state may depend on readings.
+  static void check_folder(const std::filesystem::path& folder) {
+    make_private_folder(folder);
+    if (::access(folder.c_str(), W_OK) != 0)
+      throw StorageError{"cannot write readings to " + quote(folder.string())};
   }
 
   /// No fault ends it: whether the box is online must not depend on readings.

@@ -150,9 +150,9 @@ inline meter::Notes check_readings(const Zone& zone, const Workers& workers = {}
 inline Period check_service(const Member& member, Day today, meter::Notes& notes) {
   const Period& service = member.policy.service.value();
   const Period days{service.from(), std::clamp(today, service.from(), service.to())};
-  if (!member.load(days, notes).during(days).total().array().isFinite().any())
-    throw InputError{"there is no complete reading from " + to_string(days)};
-  return days;
+  if (member.load(days, notes).during(days).total().array().isFinite().any()) return days;
+  notes.insert(notes.begin(), "there is no complete reading from " + to_string(days));
+  throw InputError{join(notes, "; ")};
 }
 
 }  // namespace hxai::pilot

@@ -45,10 +45,11 @@ class TableReader {
   void read() {
     const auto columns = open_sinks();
     if (columns.empty()) return;
-    decimal_ = settings_->decimal
-                   ? *settings_->decimal
-                   : csv::decimal_mark_from(
-                         csv::weigh<DecimalMark>(table_->rows(), columns, read_amount), header());
+    decimal_ =
+        settings_->decimal
+            ? *settings_->decimal
+            : csv::decimal_mark_from(
+                  csv::weigh<DecimalMark>(table_->rows(), columns, read_amount_or_money), header());
     width_ = std::max(std::ranges::max(columns), std::ranges::max(times_.columns())) + 1;
     read_rows();
     if (zone()) changes_.settle(harvest_->tracks, *zone(), extent_.first(), extent_.last());
@@ -202,7 +203,9 @@ class TableReader {
     }
     samples_ += sink.columns.size();
     for (std::size_t channel = 0; const auto column : sink.columns) {
-      const auto value = read_amount(row.cells()[column], decimal_);
+      const auto cell = row.cells()[column];
+      const auto value = track.channels[channel].unit ? read_amount(cell, decimal_)
+                                                      : read_amount_or_money(cell, decimal_);
       track.values[channel++].push_back(value.value_or(missing));
       if (value) continue;
       harvest_->faults.add(place_of(row, column) + quote(row[column]) +

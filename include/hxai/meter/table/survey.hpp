@@ -24,9 +24,14 @@ inline std::pair<std::string_view, std::string_view> split_amount(std::string_vi
 }
 
 inline std::optional<double> read_amount(std::string_view cell, DecimalMark mark) {
-  if (const auto number = csv::read_number(cell, mark)) return number;
-  if (const auto money = without_currency(cell)) return csv::read_number(*money, mark);
-  return csv::read_number(split_amount(cell).first, mark);
+  const auto number = csv::read_number(cell, mark);
+  return number ? number : csv::read_number(split_amount(cell).first, mark);
+}
+
+inline std::optional<double> read_amount_or_money(std::string_view cell, DecimalMark mark) {
+  const auto amount = read_amount(cell, mark);
+  const auto money = amount ? std::nullopt : without_currency(cell);
+  return money ? csv::read_number(*money, mark) : amount;
 }
 
 inline bool is_money(std::string_view cell) {
